@@ -1,0 +1,51 @@
+PYTHON ?= python3
+UV_VERSION = 0.14.0
+BIN = .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+# uv does not read pip's settings, so hand it the index that pip would use.
+PIP_INDEX = $(or $(PIP_INDEX_URL),$(shell $(BIN)/pip config get global.index-url 2>/dev/null))
+UV_INSTALL = $(BIN)/uv pip install --quiet --system-certs --compile-bytecode \
+	$(if $(PIP_INDEX),--default-index '$(PIP_INDEX)')
+
+.PHONY: all setup test bench pins packaged
+
+all: setup
+	$(BIN)/snakemake --cores 8
+
+setup: .venv/installed
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv==$(UV_VERSION)
+
+.venv/installed: requirements.txt pyproject.toml | $(BIN)/uv
+	@echo "Installing the pinned packages into .venv"
+	@$(UV_INSTALL) --python $(BIN)/python --requirement requirements.txt --editable .
+	@touch $@
+
+test: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/mypy
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+.venv/peers/installed: benchmarks/peers.txt | .venv/installed
+	@$(UV_INSTALL) --python $(BIN)/python --target .venv/peers --no-deps --only-binary networkit \
+		--requirement benchmarks/peers.txt
+	@touch $@
+
+# `make bench ONLY="lfr reading"` runs some of them.
+bench: .venv/peers/installed
+	PYTHONPATH=.venv/peers OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks $(ONLY)
+
+# After a run of config/paper.yaml: ship what it learnt with the package.
+packaged:
+	cp results/analysis/advice.json src/netharvest/crawl/advice.json
+	cp results/prior/prior.json src/netharvest/crawl/adaptive/prior.json
+
+# After a change to the dependencies in pyproject.toml.
+pins: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev \
+		--no-header --no-annotate pyproject.toml --output-file requirements.txt

@@ -1,0 +1,3 @@
+from netharvest.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Blog communities from shared subscriptions."""

@@ -1,0 +1,1 @@
+"""Weighted Radicchi clustering (Radicchi, Castellano, Cecconi, Loreto and Parisi, PNAS 2004)."""

@@ -1,0 +1,127 @@
+"""From all splits to those that count: the dendrogram of communities, and its leaves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from netharvest.blogs.radicchi.splits import NO_PARENT, SplitTree
+from netharvest.graph.core import Graph
+
+UNPLACED = -1
+
+
+@dataclass(frozen=True)
+class Dendrogram:
+    """Nested communities, and the leaf that holds each node (UNPLACED if it has no edge).
+
+    `communities` has the columns `community`, `parent` (missing for a connected component),
+    `size`, and `removed`, the edges gone when it came to be.
+    """
+
+    communities: pd.DataFrame
+    leaf_of: np.ndarray
+
+
+def build_dendrogram(graph: Graph, tree: SplitTree, rounds: np.ndarray) -> Dendrogram:
+    """A community's children are the parts of the highest splits within it that count.
+
+    Every other node in it was shed, in one piece or another, by a split that did not count.
+    """
+    layout = _Layout(graph.nodes, tree)
+    matrix = graph.matrix()
+    rows: list[tuple[int, int | None, int, int]] = []
+    leaf_of = np.full(graph.nodes, UNPLACED)
+    roots = [part for part in layout.roots if layout.children[part]]
+    waiting: list[tuple[int, list[int], int | None]] = [(root, [], None) for root in roots]
+    while waiting:
+        core, shed, parent = waiting.pop()
+        community = len(rows)
+        born = -1 if parent is None else tree.split_round[tree.parent[core]]
+        size = sum(layout.size[part] for part in (core, *shed))
+        rows.append((community, parent, size, int(np.searchsorted(rounds, born, side="right"))))
+        cores, newly_shed = layout.divide(core)
+        if cores:
+            pieces = shed + newly_shed
+            hosts = _hosts(matrix, layout, cores, pieces)
+            taken: list[list[int]] = [[] for _ in cores]
+            for piece, host in zip(pieces, hosts, strict=True):
+                taken[host].append(piece)
+            waiting += [(part, own, community) for part, own in zip(cores, taken, strict=True)]
+        else:
+            leaf_of[layout.members([core, *shed])] = community
+    table = pd.DataFrame(rows, columns=["community", "parent", "size", "removed"])
+    return Dendrogram(table.astype({"parent": "Int64"}), leaf_of)
+
+
+class _Layout:
+    """The split tree with its nodes in an order that keeps each part's members together."""
+
+    def __init__(self, nodes: int, tree: SplitTree) -> None:
+        parents = tree.parent.tolist()
+        self.is_community = tree.is_community.tolist()
+        self.children: list[list[int]] = [[] for _ in parents]
+        self.size = [1] * nodes + [0] * (len(parents) - nodes)
+        self.lowest = list(range(nodes)) + [nodes] * (len(parents) - nodes)
+        self.counts = [False] * len(parents)
+        self.divisible = [False] * len(parents)
+        for part, parent in enumerate(parents):
+            self.counts[part] = sum(self.is_community[child] for child in self.children[part]) >= 2
+            self.divisible[part] |= self.counts[part]
+            if parent != NO_PARENT:
+                self.children[parent].append(part)
+                self.size[parent] += self.size[part]
+                self.lowest[parent] = min(self.lowest[parent], self.lowest[part])
+                self.divisible[parent] |= self.divisible[part]
+        self.roots = [part for part, parent in enumerate(parents) if parent == NO_PARENT]
+        self.start = [0] * len(parents)
+        self._place(self.roots, 0)
+        for part in reversed(range(len(parents))):
+            self._place(self.children[part], self.start[part])
+        self._order = np.argsort(self.start[:nodes])
+
+    def _place(self, parts: list[int], start: int) -> None:
+        for part in parts:
+            self.start[part] = start
+            start += self.size[part]
+
+    def members(self, parts: list[int]) -> np.ndarray:
+        spans = (slice(self.start[part], self.start[part] + self.size[part]) for part in parts)
+        return np.concatenate([self._order[span] for span in spans])
+
+    def divide(self, core: int) -> tuple[list[int], list[int]]:
+        """The communities that `core` divides into, by first name, and the pieces shed."""
+        cores: list[int] = []
+        shed: list[int] = []
+        waiting = [core] if self.divisible[core] else []
+        while waiting:
+            part = waiting.pop()
+            for child in self.children[part]:
+                if self.counts[part] and self.is_community[child]:
+                    cores.append(child)
+                else:
+                    (waiting if self.divisible[child] else shed).append(child)
+        return sorted(cores, key=self.lowest.__getitem__), shed
+
+
+def _hosts(matrix: csr_array, layout: _Layout, cores: list[int], pieces: list[int]) -> np.ndarray:
+    """The core that each piece has most weight to. One with none follows the pieces it touches."""
+    hosts = np.full(len(pieces), UNPLACED)
+    if not pieces:
+        return hosts
+    host_of = np.full(matrix.shape[0], UNPLACED)
+    host_of[layout.members(cores)] = np.repeat(range(len(cores)), [layout.size[c] for c in cores])
+    members = layout.members(pieces)
+    piece_of = np.repeat(range(len(pieces)), [layout.size[piece] for piece in pieces])
+    links = matrix[members].tocoo()
+    while len(
+        usable := np.flatnonzero((hosts[piece_of[links.row]] < 0) & (host_of[links.col] >= 0))
+    ):
+        cells = (piece_of[links.row[usable]], host_of[links.col[usable]])
+        pull = csr_array((links.data[usable], cells), shape=(len(pieces), len(cores)), dtype=float)
+        pull.data = pull.data.astype(np.float32).astype(float)  # Ties are not left to rounding.
+        decided = np.diff(pull.indptr) > 0
+        hosts[decided] = pull.argmax(axis=1)[decided]
+        host_of[members] = hosts[piece_of]
+    return hosts

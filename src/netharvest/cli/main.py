@@ -1,0 +1,38 @@
+"""The `netharvest` command."""
+
+import sys
+
+from typer import Typer
+
+from netharvest.cli import blogs, crawling, harvesting, networks
+from netharvest.errors import InputError
+
+app = Typer(
+    help=sys.modules["netharvest"].__doc__,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+generate = Typer(help="Generate data with planted communities.", no_args_is_help=True)
+generate.command()(networks.lfr)
+generate.command()(networks.blogosphere)
+crawl = Typer(help="Collect from a live service.", no_args_is_help=True)
+crawl.command("api")(crawling.crawl_api)
+app.command()(networks.properties)
+app.add_typer(generate, name="generate")
+app.command()(crawling.simulate)
+app.command()(crawling.advise)
+app.add_typer(crawl, name="crawl")
+app.command()(blogs.coreference)
+app.command()(blogs.cluster)
+app.command()(harvesting.harvest)
+
+
+def main() -> None:
+    try:
+        app(prog_name="netharvest")
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: this needs more memory than the machine has free")

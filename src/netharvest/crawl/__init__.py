@@ -1,0 +1,1 @@
+"""Query models, crawlers and the simulator."""

@@ -1,0 +1,144 @@
+"""Which crawler to use, judged from the networks most like the user's."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from netharvest.crawl.models import query_model
+from netharvest.crawl.roster import CLASSIC
+from netharvest.errors import InputError, require, require_choice
+
+if TYPE_CHECKING:
+    from netharvest.graph.read import GraphSource
+
+FORMAT_VERSION = 1
+PACKAGED = Path(__file__).with_name("advice.json")
+Evidence = dict[str, Any]
+Networks = dict[str, dict[str, Any]]
+_FEWEST_SAMPLE_EDGES = 20
+
+
+@dataclass(frozen=True)
+class Advice:
+    crawler: str
+    classic: str | None
+    """The best of the eight classic crawlers, for those who cannot use another."""
+    published_group: str | None
+    """What the published study advises for this domain and query model, if anything."""
+    query: str
+    basis: str
+    """What the networks were matched on: `sample`, `domain`, or only the `query model`."""
+    expected: dict[str, float]
+    """Each crawler's expected coverage as a share of the best crawler's, highest first."""
+    networks: dict[str, dict[str, Any]]
+    """The networks that weigh most, with the best crawler on each."""
+    left_out: dict[str, Any]
+    """How such advice fared on networks left out of the evidence."""
+
+
+def advise(
+    query: str,
+    domain: str | None = None,
+    sample: "GraphSource | None" = None,
+    evidence: str | Path | None = None,
+) -> Advice:
+    """The crawler of highest expected coverage, given a domain, a crawled sample, both or neither.
+
+    `evidence` is a pipeline's `results/analysis/advice.json`; by default, the packaged one.
+    """
+    query_model(query)
+    table = _read_evidence(Path(evidence or PACKAGED))
+    networks = table["queries"].get(query)
+    require(networks, f"the evidence has no network under the query model '{query}'")
+    basis, shape = "query model", None
+    if domain is not None:
+        known = {each["domain"] for cells in table["queries"].values() for each in cells.values()}
+        known |= {row["domain"] for row in table["published"]}
+        domain = next((name for name in known if _letters(name) == _letters(domain)), domain)
+        require_choice("domain", domain, sorted(known))
+        basis = "domain" if any(each["domain"] == domain for each in networks.values()) else basis
+    if sample is not None:
+        basis, shape = "sample", _shape_of(sample, table["shape"])
+    weights = weigh_networks(networks, domain, shape)
+    expected = rank_crawlers(networks, weights)
+    heaviest = sorted(weights, key=lambda name: -weights[name])
+    return Advice(
+        crawler=next(iter(expected)),
+        classic=next((name for name in expected if name in CLASSIC), None),
+        published_group=next(
+            (
+                row["group"]
+                for row in table["published"]
+                if (row["domain"], row["query"]) == (domain, query)
+            ),
+            None,
+        ),
+        query=query,
+        basis=basis,
+        expected=expected,
+        networks={
+            name: {
+                "weight": weights[name],
+                "domain": networks[name]["domain"],
+                "best": max(networks[name]["relative"], key=networks[name]["relative"].get),
+            }
+            for name in heaviest
+            if weights[name] >= weights[heaviest[0]] / 10
+        },
+        left_out=next((row for row in table["left_out"] if row["basis"] == basis), {}),
+    )
+
+
+def weigh_networks(
+    networks: Networks, domain: str | None, shape: list[float] | None
+) -> dict[str, float]:
+    """Weights that sum to 1: over the domain's networks if it has any, and by sample."""
+    names = [name for name, each in networks.items() if each["domain"] == domain] or list(networks)
+    weights = np.ones(len(names))
+    if shape is not None:
+        names = [name for name in names if networks[name]["samples"]]
+        spread = np.vstack([each["samples"] for each in networks.values() if each["samples"]]).std(
+            0
+        )
+        gaps = [(np.array(networks[name]["samples"]) - shape) / (spread + 1e-9) for name in names]
+        distances = np.array([(gap**2).sum(axis=1).min() for gap in gaps])
+        weights = np.exp(distances.min() - distances)
+    return dict(zip(names, (weights / weights.sum()).tolist(), strict=True))
+
+
+def rank_crawlers(networks: Networks, weights: dict[str, float]) -> dict[str, float]:
+    expected: dict[str, float] = {}
+    for name, weight in weights.items():
+        for crawler, relative in networks[name]["relative"].items():
+            expected[crawler] = expected.get(crawler, 0) + weight * relative
+    return dict(sorted(expected.items(), key=lambda item: -item[1]))
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name)).lower()
+
+
+def _shape_of(sample: "GraphSource", features: list[str]) -> list[float]:
+    from netharvest.crawl.study.sample_shape import sample_shape
+    from netharvest.graph.read import read_graph
+
+    graph = read_graph(sample, directed=False)
+    require(
+        graph.edges >= _FEWEST_SAMPLE_EDGES,
+        f"the sample has {graph.edges} edges; it needs at least {_FEWEST_SAMPLE_EDGES}",
+    )
+    shape = sample_shape(graph)
+    return [shape[feature] for feature in features]
+
+
+def _read_evidence(path: Path) -> Evidence:
+    try:
+        table: Evidence = json.loads(path.read_bytes())
+        version = table["version"]
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is not an advice.json that the pipeline wrote") from None
+    require(version <= FORMAT_VERSION, f"{path} is from a newer netharvest; upgrade to open it")
+    return table

@@ -1,0 +1,62 @@
+"""What a live crawl asks for neighbours, and the simplest such thing: a Python function."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+from netharvest.crawl.models import Delivery, QueryModel
+from netharvest.web.patience import Pacer
+
+Name: TypeAlias = str | int
+
+
+@dataclass(frozen=True)
+class Page:
+    neighbours: Iterable[Name]
+    next: Any = None
+    """The cursor for the following page, any JSON value; None on the last."""
+    degree: int | None = None
+    name: Name | None = None
+    """What the service calls the node that was asked for, if it says."""
+
+
+class Unavailable(Exception):
+    """The node is deleted or private. It is recorded and passed over."""
+
+
+class Refused(Unavailable):
+    """The node may be private, or we may be banned. Only a long run of these tells which."""
+
+
+class Source(Protocol):
+    model: QueryModel
+    page_size: int
+    interval: float
+    """Seconds between requests."""
+    ignore_case: bool
+    identity: str
+    """Differs between sources whose replies must not be mixed. It is saved, so holds no secret."""
+
+    def ask(self, node: Name, direction: str, cursor: Any, pacer: Pacer) -> Page: ...
+
+
+@dataclass
+class FunctionSource:
+    function: Callable[..., Page | Iterable[Name]]
+    model: QueryModel
+    page_size: int
+    interval: float
+    ignore_case: bool = False
+    identity: str = "function"
+
+    def ask(self, node: Name, direction: str, cursor: Any, pacer: Pacer) -> Page:
+        one_list = self.model.delivery != Delivery.PAGES and not self.model.incoming
+        reply = self.function(node) if one_list else self.function(node, direction, cursor)
+        page = reply if isinstance(reply, Page) else Page(reply)
+        # A generator does its work, and raises its errors, only when it is read.
+        lazy = not isinstance(page.neighbours, str | bytes) and isinstance(
+            page.neighbours, Iterable
+        )
+        return Page(
+            list(page.neighbours) if lazy else page.neighbours, page.next, page.degree, page.name
+        )

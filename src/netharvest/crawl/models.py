@@ -1,0 +1,61 @@
+"""Query models: what an API gives for one query."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from fractions import Fraction
+
+from netharvest.errors import require, require_choice
+
+MAX_BUDGET = 10**9
+
+
+class Delivery(IntEnum):
+    """How a list of neighbours comes: at once, page after page, or as a fresh random draw."""
+
+    WHOLE = 0
+    PAGES = 1
+    DRAW = 2
+
+
+@dataclass(frozen=True)
+class QueryModel:
+    """Independent options, of which every crawler handles any combination."""
+
+    directed: bool = False
+    incoming: bool = False
+    """Whether a directed network's in-neighbours can be asked for, beside its out-neighbours."""
+    delivery: Delivery = Delivery.WHOLE
+    tells_degree: bool = False
+
+    def __post_init__(self) -> None:
+        require(self.directed or not self.incoming, "only directed networks have in-neighbours")
+
+
+QUERY_MODELS = {
+    "complete": QueryModel(),
+    "paginated": QueryModel(delivery=Delivery.PAGES, tells_degree=True),
+    "partial": QueryModel(delivery=Delivery.DRAW),
+    "in-out": QueryModel(directed=True, incoming=True),
+    "out": QueryModel(directed=True),
+}
+
+
+def query_model(query: str | QueryModel) -> QueryModel:
+    if isinstance(query, QueryModel):
+        return query
+    require_choice("query model", query, QUERY_MODELS)
+    return QUERY_MODELS[query]
+
+
+def budget_in_queries(budget: int | str, nodes: int) -> int:
+    """A number of queries, from a count or from a share of the nodes such as `10%`."""
+    written = re.fullmatch(r"(\d+)|(\d*\.?\d+)\s*%", str(budget).strip())
+    require(
+        written and float(written[1] or written[2]) > 0,
+        f"the budget must be a positive count such as 500, or a share such as 10%, not '{budget}'",
+    )
+    assert written
+    queries = int(written[1] or max(1, Fraction(written[2]) * nodes // 100))
+    require(queries <= MAX_BUDGET, f"the budget may be at most {MAX_BUDGET:,} queries")
+    return queries

@@ -1,0 +1,1 @@
+"""The crawler study: from simulations to tables, and from tables to verdicts and advice."""

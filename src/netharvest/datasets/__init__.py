@@ -1,0 +1,1 @@
+"""The catalogue of real data: download, parsing and verification."""

@@ -1,0 +1,131 @@
+"""The bytes or text of a file that may be compressed or inside an archive."""
+
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from io import BytesIO
+from pathlib import Path, PurePath
+from typing import IO
+
+import webencodings
+from xopen import xopen
+
+from netharvest.errors import InputError, require
+
+COMPRESSIONS = {".gz", ".gzip", ".bz2", ".xz", ".zst"}
+MAX_UNPACKED_BYTES = 4 << 30
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+
+
+@dataclass(frozen=True)
+class Content:
+    """Unpacked bytes, and the name that tells their format and stands in messages."""
+
+    name: str
+    data: bytes
+
+    @property
+    def suffix(self) -> str:
+        return format_suffix(self.name)
+
+    def opening(self) -> str:
+        """The first few thousand characters, by which a format can be told."""
+        return str(webencodings.decode(self.data[:10_000], "utf-8")[0])
+
+    def text(self) -> str:
+        try:
+            text: str = webencodings.decode(self.data, "utf-8", errors="strict")[0]
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{self.name}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
+            ) from None
+        require("\0" not in text, f"{self.name} is not UTF-8 text: it holds zero bytes")
+        return text
+
+
+def format_suffix(name: str | PurePath) -> str:
+    """The extension that tells the format: `.csv` for both `a.CSV` and `a.csv.gz`."""
+    path = PurePath(str(name).lower())
+    return (path.with_suffix("") if path.suffix in COMPRESSIONS else path).suffix
+
+
+def is_archive(name: str | PurePath) -> bool:
+    return format_suffix(name) in {".zip", ".whl", ".tar", ".tgz"}
+
+
+def read_content(path: str | Path) -> Content:
+    """A file, or the one data file of an archive."""
+    contents = read_members(path)
+    names = ", ".join(PurePath(content.name).name for content in contents[:5])
+    require(len(contents) == 1, f"{path} holds several files ({names}); unpack the one to read")
+    return contents[0]
+
+
+def read_members(path: str | Path, pattern: str | None = None) -> list[Content]:
+    """The members of an archive that match `pattern`, by name; or a plain file as it is."""
+    path = Path(path)
+    require(path.exists(), f"{path}: no such file")
+    require(not path.is_dir(), f"{path} is a folder, not a file")
+    with path.open("rb") as file, _refusing_damage(path):
+        if not is_archive(path):
+            return [_unpack(str(path), file)]
+        contents = [
+            _unpack(f"{path}/{name}", member)
+            for name, member in _members(path, file)
+            if _wanted(PurePath(name), pattern)
+        ]
+    require(contents, f"{path} holds no {pattern or 'data file'}")
+    return sorted(contents, key=lambda content: content.name)
+
+
+def _members(path: Path, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+    if path.suffix.lower() in {".zip", ".whl"}:
+        with zipfile.ZipFile(file) as zipped:
+            for info in zipped.infolist():
+                if not info.is_dir():
+                    yield info.filename, zipped.open(info)
+    else:
+        with tarfile.open(fileobj=file) as tar:
+            for entry in tar:
+                if entry.isfile() and (member := tar.extractfile(entry)):
+                    yield entry.name, member
+
+
+def _wanted(member: PurePath, pattern: str | None) -> bool:
+    if member.name.startswith("."):
+        return False
+    if pattern:
+        return fnmatchcase(member.as_posix(), pattern) or fnmatchcase(member.name, pattern)
+    return not member.name.lower().startswith(("readme", "meta.", "licen"))
+
+
+def _unpack(name: str, file: IO[bytes]) -> Content:
+    # xopen goes by content, so a file that a browser has already unpacked still opens.
+    with xopen(BytesIO(_read_within_limit(name, file)), "rb", threads=0) as unpacked:
+        return Content(name, _read_within_limit(name, unpacked))
+
+
+def _read_within_limit(name: str, file: IO[bytes]) -> bytes:
+    gathered = BytesIO()
+    while block := file.read(1 << 24):
+        gathered.write(block)
+        require(
+            gathered.tell() <= MAX_UNPACKED_BYTES,
+            f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB",
+        )
+    return gathered.getvalue()
+
+
+@contextmanager
+def _refusing_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"{path} is damaged or cut short: {reason}") from None

@@ -1,0 +1,205 @@
+"""Reading the two columns that matter from a table: an edge's ends, or a node and its label."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from netharvest.errors import InputError, require, require_choice
+from netharvest.files.content import Content
+from netharvest.files.rows import ARROW, BLANKS, TITLE_ROWS, Rows, holds, split_lines
+from netharvest.files.tables import as_text, parquet_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Pairs = tuple[pa.Array, pa.Array]
+_NUMBER = r"^[-+]?\d+(\.\d+)?$"
+_HEADING_WORDS = frozenset(
+    "a account actor artist author b citation cited citing col column friend i id item j left "  # noqa: SIM905
+    "member name node page paper person right site u url user v vertex x y".split()
+)
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What a table holds, and the headings that mark its two columns, the likeliest first."""
+
+    holding: str
+    first: tuple[str, ...]
+    second: tuple[str, ...]
+    second_may_be_empty: bool = False
+
+    def find(self, headings: Sequence[str]) -> tuple[int, int] | None:
+        words = [_words(heading) for heading in headings]
+        found = [
+            next(
+                (
+                    position
+                    for name in names
+                    for position, heading in enumerate(words)
+                    if name in heading and set(heading) - {name} <= _HEADING_WORDS
+                ),
+                None,
+            )
+            for names in (self.first, self.second)
+        ]
+        first, second = found
+        return None if first is None or second is None or first == second else (first, second)
+
+
+def read_pairs(
+    content: Content,
+    roles: Roles,
+    columns: Sequence[str] | None = None,
+    header: bool | None = None,
+) -> Pairs:
+    """Two columns as text: those named, or headed as `roles` says, or else the first two."""
+    if content.suffix == ".parquet":
+        return table_pairs(parquet_table(content), roles, columns, content.name)
+    rows = _without_comments(split_lines(content), roles)
+    if rows.separator == ARROW:
+        if len(broken := np.flatnonzero(holds(pc.not_equal(rows.column(1), ARROW)))):
+            raise rows.fail(broken[0], "expected FROM -> TO")
+        return take_pairs(rows, (0, 2), roles)
+    return take_pairs(*_locate(rows, roles, columns, header), roles)
+
+
+def take_pairs(rows: Rows, positions: tuple[int, int], roles: Roles) -> Pairs:
+    """The fields at `positions`, refusing a row that lacks one."""
+    require(len(rows), f"{rows.name} holds no {roles.holding}")
+    first, second = (rows.column(position) for position in positions)
+    empty = holds(pc.equal(first, ""))
+    if not roles.second_may_be_empty:
+        empty = empty | holds(pc.equal(second, ""))
+    if empty.any():
+        index = int(empty.argmax())
+        found = rows.separator.join(rows.row(index))[:80]
+        raise rows.fail(index, f"expected two values, found '{found}'")
+    return first, second
+
+
+def table_pairs(
+    table: "pa.Table | pd.DataFrame",
+    roles: Roles,
+    columns: Sequence[str] | None = None,
+    name: str = "the table",
+) -> Pairs:
+    """As `read_pairs`, for a table that has column names of its own."""
+    is_arrow = isinstance(table, pa.Table)
+    headings = [str(heading) for heading in (table.column_names if is_arrow else table.columns)]
+    require(len(table), f"{name} holds no {roles.holding}")
+    require(len(headings) >= 2, f"{name} needs two columns")
+    positions = _named(headings, columns, name) if columns else roles.find(headings) or (0, 1)
+    first, second = (as_text(table[at] if is_arrow else table.iloc[:, at]) for at in positions)
+    for values in [first] if roles.second_may_be_empty else [first, second]:
+        row = pc.index(values, "").as_py()
+        require(row < 0, f"{name}, row {row + 1}: a value is missing")
+    return first, second
+
+
+def _named(headings: Sequence[str], columns: Sequence[str], name: str) -> tuple[int, int]:
+    for column in columns:
+        require_choice(f"column of {name}", column, headings)
+    return headings.index(columns[0]), headings.index(columns[1])
+
+
+def _locate(
+    rows: Rows, roles: Roles, columns: Sequence[str] | None, header: bool | None
+) -> tuple[Rows, tuple[int, int]]:
+    """The rows below the header, and the positions of the two columns."""
+    if header is False or not len(rows):
+        return rows, (0, 1)
+    for index in range(min(len(rows), TITLE_ROWS)):
+        headings = _headings(rows, index)
+        if columns:
+            found = _named(headings, columns, rows.name) if set(columns) <= set(headings) else None
+        else:
+            found = roles.find(headings)
+        if found and (index == 0 or not _recurs(rows, index - 1)):
+            body = rows.after(index + 1)
+            # Files that were joined end to end repeat their header.
+            repeats = pc.and_(*(pc.equal(body.column(at), headings[at]) for at in found))
+            return body.where(~holds(repeats)), found
+    if columns:
+        return rows.after(1), _named(_headings(rows, 0), columns, rows.name)
+    if header or _starts_with_header(rows):
+        headings = _headings(rows, 0)
+        require(
+            "weight" not in map(str.lower, headings[:2]),
+            f"{rows.name} is headed '{', '.join(headings[:2])}', so lacks one of the two columns",
+        )
+        # pandas and R write row numbers first, under an empty heading.
+        return rows.after(1), (1, 2) if len(headings) > 2 and not headings[0] else (0, 1)
+    return rows, (0, 1)
+
+
+def _headings(rows: Rows, index: int) -> list[str]:
+    headings = rows.row(index)
+    # R's write.table numbers its rows 1, 2, … and gives that column no heading at all.
+    if index + 1 < len(rows) and rows.widths[index + 1] == len(headings) + 1:
+        numbers = rows.after(index + 1).column(0)[:TITLE_ROWS].to_pylist()
+        if len(headings) > 1 and numbers == [str(row + 1) for row in range(len(numbers))]:
+            return ["", *headings]
+    return headings
+
+
+def _recurs(rows: Rows, index: int) -> bool:
+    """Whether a name in this row turns up in a later one, as no heading or title would."""
+    names = pa.array([name for name in rows.row(index)[:2] if name], pa.large_string())
+    later = rows.after(index + 1)
+    return any(pc.any(pc.is_in(later.column(at), names)).as_py() for at in (0, 1))
+
+
+def _starts_with_header(rows: Rows) -> bool:
+    """Whether a first row of unfamiliar words is a header. Asks where it cannot be told."""
+    top = rows.row(0)
+    if len(rows) < 2 or len(top) < 2:
+        return False
+    if not top[0] and len(top) > 2:
+        return True
+    if any(re.match(_NUMBER, name) or "://" in name for name in top[:2]) or _recurs(rows, 0):
+        return False
+    body = rows.after(1)
+    for position, heading in enumerate(top):
+        if heading and _all_numbers(body.column(position)):
+            return not re.match(_NUMBER, heading.replace(",", "."))
+    below = body.row(0)[:2]
+    if [_words(name) for name in below] == [_words(name) for name in top[:2]]:
+        return False
+    if all(len(name) > 1 and set(_words(name)) <= _HEADING_WORDS for name in top[:2]):
+        return True
+    if rows.separator == BLANKS or all(len(name) == 1 for name in top[:2] + below):
+        return False
+    raise InputError(
+        f"{rows.name}, line {rows.lines[0]}: cannot tell whether '{top[0]}' and '{top[1]}' are "
+        "headings or names. Say which with --header or --no-header."
+    )
+
+
+def _without_comments(rows: Rows, roles: Roles) -> Rows:
+    """Drop the rows that start with # or % and are unlike the rest, but keep `#python,#rust`."""
+    first = rows.column(0)
+    marked = holds(pc.or_(pc.starts_with(first, "#"), pc.starts_with(first, "%")))
+    if not marked.any() or marked.all():
+        return rows
+    is_header = np.zeros(len(rows), dtype=bool)
+    is_header[0] = bool(roles.find(rows.row(0)))
+    plain = ~marked & ~is_header
+    if not plain.any():
+        return rows
+    if not _all_numbers(first.filter(plain)) or is_header[0]:
+        marked = marked & (rows.widths != np.bincount(rows.widths[plain]).argmax())
+    return rows.where(~marked | is_header)
+
+
+def _all_numbers(values: pa.Array) -> bool:
+    return bool(pc.all(pc.match_substring_regex(values, _NUMBER)).as_py())
+
+
+def _words(heading: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+", heading)]

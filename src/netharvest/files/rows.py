@@ -1,0 +1,166 @@
+"""Splitting delimited text into rows of fields, whatever its separator."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from io import StringIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from netharvest.errors import InputError, require
+from netharvest.files.content import Content
+
+ARROW, BLANKS = "->", " "
+_COMMENT = r"^\s*[#%]([\s#%]|$)"
+# NetworkX's attribute dictionaries and decimal commas would pass for separators.
+_TRAILING_VALUE = re.compile(r"\s(\{.*\}|-?\d+,\d+)$")
+TITLE_ROWS = 10  # How far down a header is looked for.
+_SAMPLED_LINES = 100
+_MAX_FIELD_CHARACTERS = 1 << 30
+_FIELDS = pa.list_(pa.large_string())
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows of text fields, each with the line that it starts on."""
+
+    name: str
+    fields: pa.Array
+    lines: np.ndarray
+    separator: str
+
+    def __len__(self) -> int:
+        return len(self.fields)
+
+    @cached_property
+    def widths(self) -> np.ndarray:
+        return np.diff(self.fields.offsets.to_numpy())
+
+    def row(self, index: int) -> list[str]:
+        return [field.strip() for field in self.fields[index].as_py()]
+
+    def column(self, position: int) -> pa.Array:
+        """The trimmed field at `position` of each row; empty where a row is too short."""
+        starts = self.fields.offsets.to_numpy()[:-1]
+        fields = self.fields.values.take(pa.array(starts + position, mask=self.widths <= position))
+        fields = fields.fill_null("")
+        return fields if self.separator == BLANKS else pc.utf8_trim_whitespace(fields)
+
+    def after(self, skipped: int) -> "Rows":
+        return Rows(self.name, self.fields[skipped:], self.lines[skipped:], self.separator)
+
+    def where(self, keep: np.ndarray) -> "Rows":
+        if keep.all():
+            return self
+        return Rows(self.name, self.fields.filter(keep), self.lines[keep], self.separator)
+
+    def fail(self, index: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, line {self.lines[index]}: {problem}")
+
+
+def holds(mask: pa.Array) -> np.ndarray:
+    return mask.to_numpy(zero_copy_only=False)
+
+
+def split_lines(content: Content) -> Rows:
+    """Rows of one line each, without comments and empty rows."""
+    text = content.text()
+    require(
+        not re.match(r"\s*<(!doctype|html|\?xml|head|body)", text[:200], re.IGNORECASE),
+        f"{content.name} is a web page or XML, not a table. Was an error page saved in its place?",
+    )
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    quoted = '"' in text
+    lines = pa.array([text], pa.large_string())
+    del text
+    lines = pc.split_pattern(lines, "\n").values
+    blank = holds(pc.equal(pc.utf8_trim(lines, ' \t,;|"\u00a0'), ""))
+    comment = holds(pc.match_substring_regex(lines, _COMMENT))
+    plain = np.flatnonzero(~blank & ~comment)
+    separator = _separator(lines.take(plain[:_SAMPLED_LINES]).to_pylist(), content.suffix)
+    if separator not in (BLANKS, ARROW) and len(plain):
+        # Within a table, such a line may be a row after all, with a name like `#` or `;`.
+        unsure = plain[0] + np.flatnonzero((blank | comment)[plain[0] :])
+        between = re.escape(separator)
+        is_row = pc.and_not(
+            pc.match_substring(lines.take(unsure), separator),
+            pc.match_substring_regex(
+                lines.take(unsure), rf'^([\s\x{{a0}}{between}]|""({between}|$))*$'
+            ),
+        )
+        plain = np.sort(np.append(plain, unsure[holds(is_row)]), kind="stable")
+    lines, numbers = lines.take(plain), plain + 1
+
+    if quoted and separator != ARROW:
+        fields = lines.to_pylist()
+        if separator == BLANKS:
+            fields = [line.replace("\t", " ").strip() for line in fields]
+        return _parse_quoted(content.name, (f"{line}\n" for line in fields), numbers, separator)
+    if separator in (BLANKS, ARROW):
+        lines = pc.ascii_trim_whitespace(lines)
+        split = pc.ascii_split_whitespace(lines)
+    else:
+        split = pc.split_pattern(lines, separator)
+    return Rows(content.name, split, numbers, separator)
+
+
+def split_records(content: Content, heading: str) -> Rows:
+    """Rows of a table with `heading`, whose fields may hold prose, span lines or start with `#`."""
+    lines = list(StringIO(content.text(), newline=None))
+    # Only the header is free of prose, so it alone can tell the separator.
+    separators = "\t,;" if content.suffix in {".tsv", ".tab"} else ",;\t"
+    whole_field = re.compile(rf'(^|[,;\t])[ "]*{re.escape(heading)}[ "]*([,;\t]|$)', re.IGNORECASE)
+    header = next(filter(whole_field.search, lines[:TITLE_ROWS]), "")
+    separator = max(separators, key=header.count)
+    numbers = np.arange(1, len(lines) + 1)
+    tabs = {line.count("\t") for line in lines if line.strip()}
+    if separator == "\t" and len(tabs) == 1:
+        # A record a line. That may be plain TSV, where a quotation mark is only text.
+        with suppress(InputError):
+            if len(rows := _parse_quoted(content.name, lines, numbers, separator)) == len(lines):
+                return rows
+        fields = [line.rstrip("\n").split("\t") for line in lines]
+        return Rows(content.name, pa.array(fields, _FIELDS), numbers, separator)
+    return _parse_quoted(content.name, lines, numbers, separator)
+
+
+def _parse_quoted(name: str, lines: Iterable[str], numbers: np.ndarray, separator: str) -> Rows:
+    csv.field_size_limit(_MAX_FIELD_CHARACTERS)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rows, starts = [], [0]
+    try:
+        for row in reader:
+            rows.append(row)
+            starts.append(reader.line_num)
+    except csv.Error:
+        raise InputError(
+            f"{name}, line {numbers[starts[-1]]}: a quotation mark is not closed, "
+            "or text follows the closing one"
+        ) from None
+    return Rows(name, pa.array(rows, _FIELDS), numbers[starts[:-1]], separator)
+
+
+def _separator(sample: list[str], suffix: str) -> str:
+    """The separator that cuts most lines into the same number of fields."""
+    sample = [re.sub(r'"[^"]*"', "x", line) for line in sample]
+    if sum(line.split()[1:2] == [ARROW] for line in sample) * 2 > len(sample):
+        return ARROW
+    is_table = suffix in {".csv", ".tsv"}
+    if not is_table:
+        sample = [_TRAILING_VALUE.sub(lambda match: match[0][0] + "x", line) for line in sample]
+
+    def agreeing(separator: str) -> int:
+        widths = Counter(len(line.split(separator.strip(" ") or None)) for line in sample)
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    best = max("\t;,|", key=agreeing)
+    if is_table and agreeing(best) * 2 >= len(sample):
+        return best
+    return BLANKS if agreeing(BLANKS) > agreeing(best) or not agreeing(best) else best

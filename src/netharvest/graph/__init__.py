@@ -1,0 +1,1 @@
+"""The one Graph type, its file formats and its properties."""

@@ -1,0 +1,47 @@
+"""Community detection by igraph, seeded."""
+
+import random
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import igraph
+import numpy as np
+
+from netharvest.graph.core import Graph
+
+_GENERATOR_IN_USE = threading.Lock()  # igraph has one generator for all threads.
+
+
+def to_igraph(graph: Graph) -> igraph.Graph:
+    """The undirected graph, with the same node numbers and any weights."""
+    sources, targets, weights = graph.undirected().edge_arrays()
+    # igraph takes an iterator of pairs faster than it takes an array.
+    converted = igraph.Graph(graph.nodes, zip(sources.tolist(), targets.tolist(), strict=True))
+    if weights is not None:
+        converted.es["weight"] = weights.tolist()
+    return converted
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed igraph without disturbing Python's own generator."""
+    with _GENERATOR_IN_USE:
+        igraph.set_random_number_generator(random.Random(seed))
+        try:
+            yield
+        finally:
+            igraph.set_random_number_generator(random)
+
+
+def detect_communities(graph: igraph.Graph, method: str, seed: int) -> np.ndarray:
+    """Each node's community by `louvain`, `leiden` or `infomap`."""
+    weights = "weight" if graph.is_weighted() else None
+    with seeded(seed):
+        if method == "louvain":
+            found = graph.community_multilevel(weights)
+        elif method == "leiden":
+            found = graph.community_leiden("modularity", weights, n_iterations=4)
+        else:
+            found = graph.community_infomap(weights, trials=3)
+    return np.array(found.membership, dtype=np.int64)

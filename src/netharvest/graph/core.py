@@ -1,0 +1,174 @@
+"""The one Graph: names, and adjacency in compressed sparse rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from netharvest.errors import require
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Node `i` is called `names[i]` and links to `indices[indptr[i]:indptr[i + 1]]`.
+
+    Names are sorted and so is each row, so the order of a file cannot reach a result. An
+    undirected edge stands in both of its rows. `weights`, if any, runs beside `indices`.
+    """
+
+    names: pa.Array
+    indptr: np.ndarray
+    indices: np.ndarray
+    directed: bool
+    weights: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        # Compiled code trusts these arrays, so no Graph exists without this check.
+        require(
+            self.indptr.dtype == np.int64
+            and self.indices.dtype == np.int32
+            and len(self.indptr) == self.nodes + 1
+            and self.indptr[0] == 0
+            and self.indptr[-1] == len(self.indices)
+            and (self.degrees >= 0).all()
+            and self.indices.min(initial=0) >= 0
+            and self.indices.max(initial=-1) < self.nodes
+            and (self.weights is None or len(self.weights) == len(self.indices)),
+            "the graph's arrays do not fit together",
+        )
+
+    @classmethod
+    def from_edges(
+        cls,
+        names: pa.Array,
+        sources: np.ndarray,
+        targets: np.ndarray,
+        directed: bool,
+        weights: np.ndarray | None = None,
+        keep_loops: bool = False,
+    ) -> "Graph":
+        """Build from positions in sorted `names`. A repeated edge counts once, at its heaviest."""
+        if not keep_loops and not (proper := sources != targets).all():
+            sources, targets = sources[proper], targets[proper]
+            weights = None if weights is None else weights[proper]
+        halves = np.empty((1 if directed else 2, len(sources)), dtype=np.int64)
+        for row, tails, heads in zip(halves, (sources, targets), (targets, sources), strict=False):
+            row[:] = tails
+            row <<= 32
+            row |= heads
+        keys = halves.ravel()
+        del halves, row
+        if weights is None:
+            keys.sort()
+        else:
+            weights = np.tile(weights, 1 if directed else 2)
+            order = np.argsort(keys)
+            keys, weights = keys[order], weights[order]
+        first = np.ones(len(keys), dtype=bool)
+        np.not_equal(keys[1:], keys[:-1], out=first[1:])
+        if not first.all():
+            keys = keys[first]
+            if weights is not None:
+                weights = np.maximum.reduceat(weights, np.flatnonzero(first))
+        indptr = np.searchsorted(keys, np.arange(len(names) + 1, dtype=np.int64) << 32)
+        return cls(names, indptr, keys.astype(np.int32), directed, weights)
+
+    @property
+    def nodes(self) -> int:
+        return len(self.names)
+
+    @property
+    def edges(self) -> int:
+        return len(self.indices) // (1 if self.directed else 2)
+
+    @property
+    def degrees(self) -> np.ndarray:
+        """The length of each row: the degree, or the out-degree where directed."""
+        return np.diff(self.indptr)
+
+    @property
+    def average_degree(self) -> float:
+        return 2 * self.edges / self.nodes
+
+    def tails(self) -> np.ndarray:
+        """The row of each entry of `indices`."""
+        return np.repeat(np.arange(self.nodes, dtype=np.int32), self.degrees)
+
+    def edge_arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+        """Sources, targets and weights, with each edge once, in order of names."""
+        tails = self.tails()
+        once = slice(None) if self.directed else tails < self.indices
+        return tails[once], self.indices[once], None if self.weights is None else self.weights[once]
+
+    def edge_table(self, columns: tuple[str, str] = ("source", "target")) -> "pd.DataFrame":
+        sources, targets, weights = self.edge_arrays()
+        table = {columns[0]: self.names.take(sources), columns[1]: self.names.take(targets)}
+        return pa.table(table if weights is None else {**table, "weight": weights}).to_pandas()
+
+    def matrix(self) -> "csr_array":
+        from scipy.sparse import csr_array
+
+        data = np.ones(len(self.indices), dtype=np.int8) if self.weights is None else self.weights
+        # SciPy would copy `indices` to 64 bits to match a 64-bit `indptr`.
+        indptr = self.indptr.astype(np.int32) if len(data) < 2**31 else self.indptr
+        return csr_array((data, self.indices, indptr), shape=(self.nodes, self.nodes))
+
+    def reversed(self) -> "Graph":
+        """The graph with every arc turned round."""
+        return Graph.from_edges(
+            self.names, self.indices, self.tails(), True, self.weights, keep_loops=True
+        )
+
+    def undirected(self) -> "Graph":
+        if not self.directed:
+            return self
+        return Graph.from_edges(self.names, self.tails(), self.indices, False, self.weights)
+
+    def subgraph(self, keep: np.ndarray) -> "Graph":
+        """The nodes where the mask `keep` is true, and the edges among them."""
+        if keep.all():
+            return self
+        entries = np.repeat(keep, self.degrees) & keep[self.indices]
+        kept_before = np.concatenate([[0], np.cumsum(entries)])
+        indptr = kept_before[self.indptr[np.append(keep, True)]]
+        indices = (np.cumsum(keep, dtype=np.int32) - 1)[self.indices[entries]]
+        weights = None if self.weights is None else self.weights[entries]
+        return Graph(self.names.filter(keep), indptr, indices, self.directed, weights)
+
+    def largest_component(self) -> "Graph":
+        """The largest weakly connected component."""
+        from scipy.sparse.csgraph import connected_components
+
+        # On a symmetric matrix the strong components are the weak ones, and need no transpose.
+        _, component = connected_components(
+            self.matrix(), connection="weak" if self.directed else "strong"
+        )
+        size = np.bincount(component)[component]
+        return self.subgraph(component == component[size.argmax()])
+
+
+def number_names(*columns: pa.Array) -> tuple[pa.Array, list[np.ndarray]]:
+    """The sorted distinct names in `columns`, and each column as positions among them."""
+    chunks = pa.chunked_array([column.cast(pa.large_string()) for column in columns])
+    encoded = chunks.dictionary_encode().combine_chunks()
+    order = pc.sort_indices(encoded.dictionary).to_numpy()
+    rank = np.empty(len(order), dtype=np.int32)
+    rank[order] = np.arange(len(order), dtype=np.int32)
+    ends = np.cumsum([len(column) for column in columns])[:-1]
+    return encoded.dictionary.take(order), np.split(rank[encoded.indices.to_numpy()], ends)
+
+
+def text_array(values: Iterable[object]) -> pa.Array:
+    return pa.array([str(value) for value in values], pa.large_string())
+
+
+def numbered_names(count: int, first: int = 0) -> pa.Array:
+    """The numbers from `first` as names."""
+    return pa.array(np.arange(first, first + count)).cast(pa.large_string())

@@ -1,0 +1,48 @@
+"""The structural properties that the crawler study relates to coverage."""
+
+from dataclasses import dataclass
+
+from netharvest.errors import require
+from netharvest.graph.communities import detect_communities, to_igraph
+from netharvest.graph.read import GraphSource, read_graph
+
+
+@dataclass(frozen=True)
+class Properties:
+    """Counts for the whole graph; everything else is of its largest component."""
+
+    nodes: int
+    edges: int
+    directed: bool
+    largest_component: dict[str, int]
+    average_degree: float
+    modularity: float
+    average_community_size: float
+    clustering: float
+
+
+def properties(graph: GraphSource, directed: bool | None = None, seed: int = 0) -> Properties:
+    """Measure a network.
+
+    Average degree is 2m/n. Modularity and community size come from the Louvain partition of the
+    undirected graph, and clustering is its mean local coefficient.
+
+    >>> import networkx as nx
+    >>> properties(nx.complete_graph(4)).average_degree
+    3.0
+    """
+    whole = read_graph(graph, directed)
+    require(whole.edges, "the graph holds no edges but loops")
+    component = whole.largest_component()
+    undirected = to_igraph(component)
+    community = detect_communities(undirected, "louvain", seed)
+    return Properties(
+        nodes=whole.nodes,
+        edges=whole.edges,
+        directed=whole.directed,
+        largest_component={"nodes": component.nodes, "edges": component.edges},
+        average_degree=component.average_degree,
+        modularity=undirected.modularity(community.tolist()),
+        average_community_size=component.nodes / (int(community.max()) + 1),
+        clustering=undirected.transitivity_avglocal_undirected(mode="zero"),
+    )

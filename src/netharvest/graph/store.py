@@ -1,0 +1,52 @@
+"""A Graph on disk: a Parquet table with a row a node, and the format's version in its metadata."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from netharvest.errors import require
+from netharvest.files.atomic import atomic_path
+from netharvest.graph.core import Graph
+
+FORMAT_VERSION = 1
+_MARK = b"netharvest.graph"
+
+
+def save_graph(graph: Graph, path: str | Path) -> None:
+    columns = {"name": graph.names}
+    for name, values in (("neighbours", graph.indices), ("weights", graph.weights)):
+        if values is not None:
+            columns[name] = pa.LargeListArray.from_arrays(graph.indptr, values)
+    about = json.dumps({"version": FORMAT_VERSION, "directed": graph.directed})
+    with atomic_path(path) as scratch:
+        pq.write_table(pa.table(columns, metadata={_MARK: about}), scratch, use_dictionary=False)
+
+
+def load_graph(path: str | Path) -> Graph:
+    return graph_from_table(pq.ParquetFile(path).read(), str(path))
+
+
+def is_saved_graph(table: pa.Table) -> bool:
+    return _MARK in (table.schema.metadata or {})
+
+
+def graph_from_table(table: pa.Table, name: str) -> Graph:
+    require(is_saved_graph(table), f"{name} is not a saved graph")
+    about = json.loads(table.schema.metadata[_MARK])
+    require(
+        about["version"] <= FORMAT_VERSION,
+        f"{name} was saved in format {about['version']} by a newer netharvest; upgrade to open it",
+    )
+    indptr = np.zeros(len(table) + 1, dtype=np.int64)
+    np.cumsum(pc.list_value_length(table["neighbours"]).to_numpy(), out=indptr[1:])
+    # Copied because Arrow's memory is read-only, which Numba would compile for separately.
+    indices, weights = (
+        pc.list_flatten(table[column]).to_numpy().copy() if column in table.column_names else None
+        for column in ("neighbours", "weights")
+    )
+    assert indices is not None
+    return Graph(table["name"].combine_chunks(), indptr, indices, about["directed"], weights)

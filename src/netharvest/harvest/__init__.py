@@ -1,0 +1,1 @@
+"""Harvesting every document about an entity from a capped search engine."""

@@ -1,0 +1,34 @@
+"""Measuring a harvest against the oracle, whose every reply is full and new."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+MILESTONES = (50, 80, 90, 95)
+
+
+def oracle_requests(matches: int, cap: int, requests: int) -> pd.DataFrame:
+    """The oracle's log, with the columns that a strategy's has."""
+    request = np.arange(1, min(requests, math.ceil(matches / cap)) + 1)
+    held = np.minimum(request * cap, matches)
+    returned = np.diff(held, prepend=0)
+    columns = {"terms": "", "count": returned, "returned": returned, "duplicates": 0, "held": held}
+    return pd.DataFrame({"request": request, **columns})
+
+
+def score_harvest(log: pd.DataFrame, matches: int, cap: int, requests: int) -> dict[str, float]:
+    """`cost_P` is the requests to P% coverage over ceil(matches / cap); infinite if not reached."""
+    held = np.pad(log["held"].to_numpy(), (0, requests - len(log)), mode="edge")
+    ideal = np.minimum(np.arange(1, requests + 1) * cap, matches)
+    scores = {
+        "coverage": held[-1] / matches,
+        "oracle_distance": np.mean(ideal - held) / matches,
+        "result_size": log["returned"].mean(),
+        "duplicates": log["duplicates"].mean(),
+    }
+    for percent in MILESTONES:
+        reached = np.flatnonzero(held * 100 >= percent * matches)
+        needed = reached[0] + 1 if len(reached) else math.inf
+        scores[f"cost_{percent}"] = needed / math.ceil(matches / cap)
+    return {name: float(value) for name, value in scores.items()}

@@ -1,0 +1,1 @@
+"""One module a pipeline rule, so that a rule depends on just the code that it imports."""

@@ -1,0 +1,1 @@
+"""What every live collection shares: pacing, retries, tokens and saved state."""
