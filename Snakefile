@@ -1,0 +1,55 @@
+# netharvest: three studies, from download to report. Run `snakemake --cores 8`.
+
+import json
+import sys
+from pathlib import Path
+
+from netharvest.datasets.inventory import not_run, read_inventory
+from netharvest.errors import InputError
+from netharvest.fingerprint import PACKAGE, fingerprint
+from netharvest.pipeline.plan import DOWNLOADS, PLANTED, Plan
+
+PROJECT = Path(workflow.basedir)
+
+
+configfile: PROJECT / "config/config.yaml"
+
+
+report: "workflow/captions/workflow.rst"
+
+
+try:
+    plan = Plan(config, PROJECT)
+except InputError as error:
+    sys.exit(f"Error: {error}")
+
+# Jobs that run side by side share this much, however many cores are given.
+if "mem" not in workflow.global_resources:
+    workflow.register_resource("mem_mb", plan.config.memory_mb)
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/download.smk"
+include: "workflow/rules/synthetic.smk"
+include: "workflow/rules/properties.smk"
+include: "workflow/rules/crawls.smk"
+include: "workflow/rules/blogs.smk"
+include: "workflow/rules/harvest.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.download.input,
+        rules.synthetic.input,
+        rules.properties.input,
+        rules.crawls.input,
+        rules.blogs.input,
+        rules.harvest.input,
+        rules.report.input,
+
+
+onsuccess:
+    if Path(INVENTORY).exists():
+        print(not_run(read_inventory(INVENTORY)), end="", file=sys.stderr)

@@ -1,0 +1,125 @@
+# The default run. config/README.md describes every key.
+seed: 2027
+memory_mb: 3000
+catalogue: config/datasets.yaml
+published: config/published.yaml
+datasets: {}
+missing_data: skip
+
+crawl:
+  networks: all
+  crawlers: [mod, pr, opic, rw, bfs, dfs, sb, rand, de, adaptive]
+  queries: [complete, paginated, partial, in-out, out]
+  budget: 10%
+  trials: 10
+  # About the mean degree of each domain's networks, taken as undirected.
+  page_sizes:
+    citation: 6
+    collaboration: 10
+    facebook100: 63
+    online social: 22
+    technological: 8
+    web: 13
+
+# The prior of `adaptive`. `snakemake prior` trains it with these settings, as the packaged one was.
+prior:
+  use: packaged
+  networks: 1500
+  rounds: 3
+  epochs: 10
+
+lfr:
+  nodes: 5000
+  max_degree: 300
+  replicates: 3
+  trials: 2
+  budget: 1000
+  sweeps:
+    - name: mixing
+      mixing: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
+      degree: [15]
+      community_size: [300]
+    - name: low-mixing
+      mixing: [0.1]
+      degree: [15, 25, 100]
+      community_size: [100, 1000, 2500]
+    - name: degree
+      mixing: [0.6]
+      degree: [7, 15, 25, 50, 100, 200]
+      community_size: [300]
+    - name: community-size
+      mixing: [0.6]
+      degree: [15]
+      community_size: [100, 300, 1000, 2500]
+    - name: page-size
+      mixing: [0.3]
+      degree: [25]
+      community_size: [300]
+      page_size: [5, 10, 25, 50, 100, 300]
+
+claims:
+  effect: 0.1
+  confidence: 0.95
+  share: 0.5
+  fails_below: 0.34
+  high_mixing: 0.5
+
+pairs:
+  modularity_apart: 0.15
+  modularity_near: 0.1
+  ratio_apart: 2
+  ratio_near: 1.5
+  per_property: 2
+
+blogs:
+  datasets: all
+  planted:
+    blogs: 1500
+    mixing: 0.3
+  graphs:
+    - methods:
+        - name: leiden
+        - name: louvain
+        - name: infomap
+        - name: radicchi
+        - name: radicchi-batch
+    # Counting squares is too slow on the whole of a dense graph.
+    - mean_degree: 40
+      methods:
+        - name: leiden
+        - name: louvain
+        - name: infomap
+        - name: radicchi
+        - name: radicchi-batch
+        - {name: radicchi, definition: strong}
+        - {name: radicchi, cycles: squares}
+        - {name: radicchi, cycles: squares, definition: strong}
+        - {name: radicchi-batch, cycles: squares}
+        - {name: radicchi, weighting: none}
+        - {name: radicchi, weighting: distance}
+        - {name: radicchi, weighting: triangles}
+
+harvest:
+  strategies: [most-freq, least-freq, fixed-freq]
+  rankings: [bm25, fixed]
+  caps: [20, 100]
+  requests: 500
+  entities:
+    - {corpus: 20-newsgroups, kind: company, entity: Apple}
+    - {corpus: 20-newsgroups, kind: company, entity: IBM}
+    - {corpus: 20-newsgroups, kind: company, entity: Microsoft}
+    - {corpus: 20-newsgroups, kind: person, entity: Clinton}
+    - {corpus: 20-newsgroups, kind: person, entity: Koresh}
+    - {corpus: 20-newsgroups, kind: topic, entity: Windows}
+    - {corpus: 20-newsgroups, kind: topic, entity: Clipper chip}
+    - {corpus: 20-newsgroups, kind: topic, entity: gun control}
+    - {corpus: 20-newsgroups, kind: event, entity: Waco}
+    - {corpus: 20-newsgroups, kind: event, entity: Stanley Cup}
+    - {corpus: reuters-r52, kind: event, entity: stock split}
+    - {corpus: reuters-r52, kind: topic, entity: crude oil}
+    - {corpus: reuters-21578, kind: company, entity: General Motors}
+    - {corpus: reuters-21578, kind: person, entity: Reagan}
+    - {corpus: reuters-21578, kind: person, entity: James Baker}
+    - {corpus: reuters-21578, kind: topic, entity: Japan}
+    - {corpus: reuters-21578, kind: topic, entity: interest rates}
+    - {corpus: reuters-21578, kind: event, entity: tender offer}

@@ -1,0 +1,12 @@
+# The full study. Keys that are not here keep their values from config.yaml.
+missing_data: error
+
+crawl:
+  trials: 100
+
+prior:
+  use: trained
+
+lfr:
+  replicates: 10
+  trials: 10

@@ -1,0 +1,38 @@
+# Every rule, on small data that a package index can supply. Other keys come from config.yaml.
+missing_data: error
+
+crawl:
+  networks: [cora, lastfm, collegemsg]
+  trials: 3
+
+prior: {use: trained, networks: 4, rounds: 1, epochs: 20}
+
+lfr:
+  nodes: 500
+  max_degree: 50
+  replicates: 2
+  trials: 1
+  budget: 100
+  sweeps:
+    - {name: mixing, mixing: [0.1, 0.6], degree: [10], community_size: [100]}
+    - {name: page-size, mixing: [0.1], degree: [10], community_size: [100], page_size: [3, 10]}
+
+blogs:
+  datasets: [cora]
+  planted:
+    blogs: 200
+  graphs:
+    - mean_degree: 20
+      methods:
+        - name: leiden
+        - name: louvain
+        - name: infomap
+        - name: radicchi
+        - {name: radicchi-batch, cycles: squares, definition: strong}
+
+harvest:
+  caps: [20]
+  requests: 60
+  entities:
+    - {corpus: reuters-r52, kind: person, entity: Reagan}
+    - {corpus: reuters-r52, kind: topic, entity: crude oil}
