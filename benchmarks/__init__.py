@@ -1,0 +1,1 @@
+"""Speed as ratios, each measured beside its peer in one run. See docs/benchmarks.md."""

@@ -1,0 +1,75 @@
+import networkx as nx
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from netharvest import Graph, InputError, properties, read_graph
+from netharvest.files.atomic import atomic_path
+from netharvest.graph.store import load_graph, save_graph
+
+
+def edge_set(graph):
+    return set(graph.edge_table()[["source", "target"]].itertuples(index=False, name=None))
+
+
+@given(st.lists(st.tuples(*[st.sampled_from("abcdefghij")] * 2), min_size=1), st.booleans())
+def test_operations_agree_with_networkx(edges, directed):
+    theirs = (nx.DiGraph if directed else nx.Graph)(edges)
+    ours = read_graph(theirs)
+    theirs.remove_edges_from(list(nx.selfloop_edges(theirs)))
+    assert (ours.nodes, ours.edges) == (len(theirs), theirs.number_of_edges())
+    assert edge_set(ours.undirected()) == {tuple(sorted(edge)) for edge in theirs.edges}
+    assert edge_set(ours.reversed()) == set(theirs.to_directed().reverse().edges)
+    largest = min(nx.connected_components(theirs.to_undirected()), key=lambda c: (-len(c), min(c)))
+    component = ours.largest_component()
+    assert set(component.names.to_pylist()) == largest
+    assert edge_set(component) == {edge for edge in edge_set(ours) if edge[0] in largest}
+
+
+def test_properties_agree_with_networkx():
+    ring = nx.ring_of_cliques(6, 5)
+    found = properties(nx.union(ring, nx.Graph(["ab"])))
+    assert (found.nodes, found.edges) == (32, 67)
+    assert found.largest_component == {"nodes": 30, "edges": 66}
+    cliques = [set(range(first, first + 5)) for first in range(0, 30, 5)]
+    assert found.modularity == pytest.approx(nx.community.modularity(ring, cliques))
+    assert found.clustering == pytest.approx(nx.average_clustering(ring))
+    assert (found.average_degree, found.average_community_size) == (4.4, 5)
+
+
+def stored(path, version=1, neighbours=((1,), (0,))):
+    """A graph file in format 1, written without our own writer."""
+    columns = {
+        "name": pa.array(["007", "b"], pa.large_string()),
+        "neighbours": pa.array(neighbours, pa.large_list(pa.int32())),
+        "weights": pa.array([[2.5], [2.5]], pa.large_list(pa.float64())),
+    }
+    about = {"netharvest.graph": f'{{"version": {version}, "directed": false}}'}
+    pq.write_table(pa.table(columns, metadata=about), path)
+    return path
+
+
+def test_format_1_opens_and_survives_saving(tmp_path):
+    save_graph(load_graph(stored(tmp_path / "old.parquet")), tmp_path / "new.parquet")
+    assert load_graph(tmp_path / "new.parquet").edge_table().values.tolist() == [["007", "b", 2.5]]
+    assert edge_set(read_graph(tmp_path / "new.parquet")) == {("007", "b")}
+
+
+def test_newer_and_damaged_graphs_are_refused(tmp_path):
+    with pytest.raises(InputError, match="newer"):
+        load_graph(stored(tmp_path / "g.parquet", version=99))
+    with pytest.raises(InputError, match="do not fit"):
+        load_graph(stored(tmp_path / "g.parquet", neighbours=((2,), (0,))))
+    with pytest.raises(InputError, match="do not fit"):
+        Graph(pa.array(["a"]), np.array([0, 2]), np.zeros(1, np.int32), True)
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(write, tmp_path):
+    path = write("table.csv", "old")
+    with pytest.raises(OSError, match="full"), atomic_path(path) as scratch:
+        scratch.write_text("half")
+        raise OSError("disk full")
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]

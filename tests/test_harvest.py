@@ -1,0 +1,145 @@
+import json
+import math
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+from wordfreq import top_n_list, word_frequency
+
+from netharvest import CorpusIndex, InputError, harvest_entity
+from netharvest.harvest.corpus import read_corpus
+from netharvest.harvest.evaluation import oracle_requests, score_harvest
+from netharvest.harvest.search import RANKINGS, STRATEGIES, Query
+from netharvest.harvest.words import word_list
+
+
+@pytest.fixture(scope="module")
+def texts():
+    coin, (words, frequencies) = random.Random(0), word_list()
+    drawn = iter(coin.choices(words[:3000], frequencies[:3000], k=200_000))
+    mentions = ["Acme Corp", "acme, corp.", "corp acme", "acme", ""]
+    return [
+        " ".join([mentions[number % 5], *(next(drawn) for _ in range(coin.randint(20, 200)))])
+        for number in range(1000)
+    ]
+
+
+@pytest.fixture(scope="module")
+def index(texts):
+    return CorpusIndex(texts)
+
+
+def ids(reply):
+    return [document.id for document in reply.documents]
+
+
+def test_matches_are_those_of_a_plain_scan(index, texts):
+    reply = index.search(Query("ACME corp", ("time",)), 1000, "bm25")
+    plain = {str(n + 1) for n, text in enumerate(texts) if n % 5 < 2 and "time" in text.split()}
+    assert set(ids(reply)) == plain and reply.count == len(plain) > 10
+
+
+def test_bm25_prefers_short_documents_and_fixed_ignores_the_query(index):
+    top = index.search(Query("acme corp"), 20, "bm25").documents
+    assert max(len(document.text.split()) for document in top) < 50
+    order = ids(index.search(Query("acme"), 1000, "fixed"))
+    narrowed = ids(index.search(Query("acme corp", ("time",)), 1000, "fixed"))
+    assert narrowed == [each for each in order if each in narrowed]
+    assert order != sorted(order, key=int)
+
+
+@pytest.mark.parametrize("ranking", RANKINGS)
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_every_strategy_keeps_to_both_caps_and_counts_truly(index, strategy, ranking):
+    run = harvest_entity("acme corp", index, strategy, 20, 30, ranking)
+    log, seen = run.requests, set()
+    assert run.matches == 400 and len(log) == 30
+    assert log["terms"][0] == "" and log["terms"].is_unique
+    for row in log.itertuples():
+        reply = ids(index.search(Query("acme corp", tuple(row.terms.split())), 20, ranking))
+        assert (row.returned, row.duplicates) == (len(reply), len(seen & set(reply)))
+        seen |= set(reply)
+        assert row.held == len(seen) and len(reply) <= 20
+    assert set(run.documents["id"]) == seen and not run.summary()["complete"]
+
+
+def test_the_words_come_from_the_ends_of_the_external_list(index):
+    most, least = (harvest_entity("acme", index, s, 5, 4).requests["terms"] for s in STRATEGIES[:2])
+    assert most[1:].tolist() == top_n_list("en", 3)
+    assert all(word_frequency(word, "en") < 2e-6 for word in least[1:])
+
+
+def test_fixed_freq_aims_at_the_cap_and_beats_the_others(index):
+    runs = {s: harvest_entity("acme corp", index, s, 20, 40, "fixed") for s in STRATEGIES}
+    fixed = runs["fixed-freq"]
+    lengths = fixed.documents.query("request == 1")["text"].str.split().str.len()
+    frequency = word_frequency(fixed.requests["terms"][1], "en")
+    assert np.mean(1 - np.exp(-0.6 * frequency * lengths)) == pytest.approx(20 / 400, rel=0.1)
+    assert all(len(fixed.documents) > len(runs[other].documents) for other in STRATEGIES[:2])
+
+
+def test_a_harvest_stops_once_it_holds_every_match(index):
+    assert harvest_entity("acme corp", index, cap=400).summary()["curve"] == [400]
+    assert harvest_entity("zzzz", index).summary()["curve"] == [0]
+
+
+def test_operators_in_an_entity_are_only_text():
+    corpus = ['Tom AND "Jerry" -x', "jerry tom", "Café Noir"]
+    assert harvest_entity('tom AND "jerry', corpus).documents["id"].tolist() == ["1"]
+    assert harvest_entity("café noir", corpus).matches == 1
+    with pytest.raises(InputError, match="no word"):
+        harvest_entity("*:*", corpus)
+
+
+def test_scores_of_the_oracle_and_of_a_slower_harvest():
+    oracle = oracle_requests(250, 100, 5)
+    assert oracle["held"].tolist() == [100, 200, 250]
+    assert score_harvest(oracle, 250, 100, 5)["oracle_distance"] == 0
+    slower = oracle.assign(held=[100, 125, 200])
+    scores = score_harvest(slower, 250, 100, 5)
+    assert (scores["cost_50"], scores["cost_80"], scores["cost_90"]) == (2 / 3, 1, math.inf)
+    assert scores["oracle_distance"] == pytest.approx((75 + 3 * 50) / 5 / 250)
+
+
+DOCUMENTS = ['"Quoted" start, then; more', "# two\nlines", "NA"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "semicolons", "tsv", "parquet", "jsonl", "folder"])
+def test_every_kind_of_corpus_reads_the_same(kind, tmp_path, write):
+    table, path = pd.DataFrame({"n": [1, 2, 3], "Text": DOCUMENTS}), tmp_path / f"c.{kind}"
+    if kind == "folder":
+        for number, text in enumerate(DOCUMENTS):
+            write(f"c.folder/{number}.txt", text)
+        write("c.folder/.DS_Store", b"\0\xff")
+    elif kind == "jsonl":
+        write(path.name, "\n\n".join(json.dumps({"text": text}) for text in DOCUMENTS))
+    elif kind == "parquet":
+        table.to_parquet(path)
+    else:
+        separator = {"csv": ",", "semicolons": ";", "tsv": "\t"}[kind]
+        table.to_csv(path, sep=separator, encoding="utf-8-sig", lineterminator="\r\n")
+    assert read_corpus(path)["text"].tolist() == DOCUMENTS
+
+
+def test_plain_tsv_keeps_its_quotation_marks(write):
+    path = write("c.tsv", 'id\ttext\n007\t"Hello, he said\nb\tand left"\nc\tx\n')
+    assert read_corpus(path).values.tolist() == [
+        ["007", '"Hello, he said'],
+        ["b", 'and left"'],
+        ["c", "x"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("c.csv", "id,body\n1,x\n", "no column named 'text'"),
+        ("c.csv", "id,text\n1,one, two\n", "line 2: more fields than headings"),
+        ("c.jsonl", '{"text": "a"}\n{"text": \n', "line 2"),
+        ("c.jsonl", "", "no documents"),
+    ],
+)
+def test_bad_corpora_are_refused(write, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read_corpus(write(name, content))

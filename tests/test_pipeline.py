@@ -1,0 +1,229 @@
+"""The whole pipeline on config/test.yaml, in a copy of the project that the tests may edit."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+import pytest
+import yaml
+from snakemake.utils import update_config
+
+PROJECT = Path(__file__).parents[1]
+REPORT = {"run_notebook", "write_page"}
+CRAWLS = {"crawl_network", "crawl_lfr", "gather_crawls", "gather_lfr_crawls", "analyse_crawls"}
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.results = folder, folder / "results"
+        for name in ("workflow", "config", "src"):
+            shutil.copytree(PROJECT / name, folder / name)
+        shutil.copy(PROJECT / "Snakefile", folder)
+
+    def snakemake(self, *arguments, changes="{}", cores=8, fails=False):
+        config = yaml.safe_load((self.folder / "config/test.yaml").read_text())
+        update_config(config, yaml.safe_load(changes))
+        (self.folder / "mine.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        environment = os.environ | {
+            "PYTHONPATH": str(self.folder / "src"),
+            "NETHARVEST_OFFLINE": "1",
+        }
+        environment.pop("NETHARVEST_MIRROR", None)
+        command = [sys.executable, "-m", "snakemake", "--configfile=mine.yaml", f"--cores={cores}"]
+        done = subprocess.run(
+            [*command, *arguments], cwd=self.folder, env=environment, capture_output=True, text=True
+        )
+        assert (done.returncode != 0) == fails, done.stderr[-4000:]
+        return done.stdout + done.stderr
+
+    def would_run(self, changes="{}"):
+        return {rule for rule, _ in jobs(self.snakemake("--dry-run", changes=changes))}
+
+    @contextmanager
+    def editing(self, name, old, new):
+        file = self.folder / name
+        before, times = file.read_text(), file.stat()
+        assert old in before
+        file.write_text(before.replace(old, new))
+        try:
+            yield
+        finally:
+            file.write_text(before)
+            os.utime(file, ns=(times.st_atime_ns, times.st_mtime_ns))
+
+    def tables(self):
+        files = [*self.results.glob("tables/*.parquet"), *self.results.glob("analysis/*")]
+        return {file.name: file.read_bytes() for file in files}
+
+    def page(self):
+        return (self.results / "report/index.html").read_text()
+
+
+def jobs(log):
+    """(rule, wildcard) of each job that does work, as Snakemake announced them."""
+    blocks = re.findall(r"^(?:local)?(?:rule|checkpoint) (\w+):\n((?: .*\n)+)", log, re.MULTILINE)
+    return {
+        (rule, "".join(re.findall(r"wildcards: name=(.*)", block)))
+        for rule, block in blocks
+        if "output:" in block
+    }
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("a project"))
+    project.log = project.snakemake()
+    return project
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    """For a test that really reruns jobs: the finished state is put back afterwards."""
+    for name in ("results", ".snakemake"):
+        shutil.copytree(finished.folder / name, tmp_path / name)
+    yield finished
+    for name in ("results", ".snakemake"):
+        shutil.rmtree(finished.folder / name)
+        shutil.copytree(tmp_path / name, finished.folder / name)
+
+
+def test_every_rule_runs(finished):
+    rules = set(re.findall(r"^([a-z]\w+)", finished.snakemake("--list-rules"), re.MULTILINE))
+    targets = {"all", "download", "synthetic", "properties", "crawls", "blogs", "harvest", "report"}
+    targets.add("prior")
+    assert {rule for rule, _ in jobs(finished.log)} == rules - targets and targets <= rules
+
+
+def test_the_report_is_self_contained_and_computed_from_the_tables(finished):
+    page = finished.page()
+    assert not re.search(r'(src|href)="(?!data:|#)', page) and "Not run" not in page
+    assert page.count("<img") == len(list(finished.results.glob("figures/*/*.png"))) > 20
+    findings = page[page.index('id="findings"') : page.index("<section")]
+    scores = pd.read_parquet(finished.results / "tables/blog_scores.parquet")
+    assert f"{scores[scores['dataset'] == 'cora']['ari'].max():.2f} on cora" in findings
+    assert not re.search(r"\b(nan|inf)\b", findings)
+    assert "McCallum" in page and "missing_data: error" in page and "numba" in page
+    for file in finished.results.glob("notebooks/*.ipynb"):
+        cells = [c for c in json.loads(file.read_text())["cells"] if c["cell_type"] == "code"]
+        assert all(cell["execution_count"] for cell in cells)
+        assert not [out for c in cells for out in c["outputs"] if out["output_type"] == "stream"]
+
+
+def test_snakemake_s_own_report(finished):
+    finished.snakemake("--report", "snakemake.html")
+    assert "standings" in (finished.folder / "snakemake.html").read_text()
+
+
+def test_a_second_run_does_nothing(finished):
+    assert "Nothing to be done" in finished.snakemake(cores=1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "rules"),
+    [
+        ("harvest: {requests: 61}", {"harvest_corpus", "gather_harvests"}),
+        ("crawl: {trials: 4}", {"crawl_network", "gather_crawls", "analyse_crawls"}),
+        ("claims: {effect: 0.2}", {"analyse_crawls"}),
+        (
+            "blogs: {planted: {blogs: 150}}",
+            {"generate_blogosphere", "cluster_blogs", "gather_blogs"},
+        ),
+    ],
+)
+def test_a_config_value_reruns_just_what_depends_on_it(finished, changes, rules):
+    assert finished.would_run(changes) == rules | REPORT
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new", "rules"),
+    [
+        (
+            "crawl/crawlers/walk.py",
+            "NODE = 100",
+            "NODE = 99",
+            CRAWLS | {"compile_crawlers", "sample_network", "train_prior"} | REPORT,
+        ),
+        ("blogs/radicchi/splits.py", "1e-9", "1e-8", {"cluster_blogs", "gather_blogs"} | REPORT),
+        ("report/blog_figures.py", '"Blues"', '"Reds"', REPORT),
+        ("crawl/crawlers/walk.py", "NODE = 100", "NODE = 100  # A comment.", set()),
+    ],
+)
+def test_a_module_reruns_just_what_depends_on_it(finished, module, old, new, rules):
+    with finished.editing(f"src/netharvest/{module}", old, new):
+        assert finished.would_run() == rules
+
+
+def test_an_edit_to_a_called_function_is_compiled_afresh(copy):
+    def coverage():
+        outcomes = pd.read_parquet(copy.results / "crawls/real/cora/crawl_outcomes.parquet")
+        return outcomes.groupby("crawler")["coverage"].mean()
+
+    before = coverage()
+    with copy.editing("src/netharvest/crawl/crawlers/walk.py", "NODE = 100", "NODE = 0"):
+        copy.snakemake("results/crawls/real/cora")
+    assert set(before.index[coverage() != before]) == {"rw", "de"}
+
+
+def test_added_networks_rerun_no_other_and_a_missing_one_is_named(copy):
+    nx.write_edgelist(nx.karate_club_graph(), copy.folder / "my club.txt", data=False)
+    changes = """
+        missing_data: skip
+        datasets:
+          club: {network: {path: my club.txt}, domain: <script>$x_$, credit: "{a}'b $(c)"}
+          gone: {network: {url: "http://127.0.0.1/gone.txt"}}
+        crawl: {networks: [cora, lastfm, collegemsg, club, gone]}
+    """
+    log = copy.snakemake(changes=changes)
+    assert {name for rule, name in jobs(log) if rule not in REPORT} == {"", "club", "gone"}
+    assert "NOT RUN: gone" in log
+    page = copy.page()
+    assert page.index("<strong>gone</strong>") < page.index('id="findings"')
+    assert "<script>" not in page and "&lt;script&gt;$x_$" in page and "{a}&#39;b $(c)" in page
+    assert "Nothing to be done" in copy.snakemake(changes=changes)
+
+    shutil.copy(copy.folder / "my club.txt", copy.results / "downloads/gone.txt")
+    log = copy.snakemake("properties", changes=changes)
+    assert ("measure_network", "gone") in jobs(log) and "NOT RUN" not in log
+
+
+def test_a_user_s_crawler_reaches_the_tables_and_figures_and_reruns_when_edited(copy):
+    (copy.folder / "mine.py").write_text(
+        "class Oldest:\n    def choose(self, sample):\n        return min(sample.open)\n"
+    )
+    changes = "crawl: {crawlers: [mod, rw, 'mine:Oldest']}"
+    copy.snakemake(changes=changes)
+    drawn = [pd.read_csv(file) for file in copy.results.glob("figures/*/*.csv")]
+    drawn = [set(table["crawler"]) for table in drawn if "crawler" in table]
+    assert len(drawn) > 15 and all("mine:Oldest" in crawlers for crawlers in drawn)
+    assert "mine:Oldest matches or beats" in copy.page()
+    with copy.editing("mine.py", "min(", "max("):
+        assert copy.would_run(changes) == CRAWLS | REPORT
+
+
+def test_one_core_gives_the_same_tables_as_eight(copy):
+    eight = copy.tables()
+    for folder in set(copy.results.iterdir()) - {copy.results / "downloads"}:
+        shutil.rmtree(folder)
+    copy.snakemake("properties", "crawls", "blogs", "harvest", cores=1)
+    assert len(eight) > 15 and copy.tables() == eight
+
+
+def test_one_study_can_run_alone(copy):
+    changes = "{crawl: {networks: []}, lfr: {sweeps: []}, blogs: {datasets: [], planted: null}}"
+    copy.snakemake(changes=changes)
+    assert "No sweep was run" in copy.page() and "of the median entity" in copy.page()
+
+
+def test_a_config_mistake_gets_one_message_before_any_work(tmp_path):
+    project = Project(tmp_path)
+    said = project.snakemake(changes="crawl: {trails: 3}", fails=True)
+    mistake = "Error: config, at crawl: unknown key 'trails'. Did you mean 'trials'?"
+    assert [line for line in said.splitlines() if not line.startswith("Config file")] == [mistake]
+    assert not project.results.exists()
