@@ -19,7 +19,7 @@ PATH = {("1", "2"), ("2", "3")}
 
 
 def arcs(source, **options):
-    return set(read_graph(source, True, **options).edge_table().itertuples(index=False, name=None))
+    return set(read_graph(source, True, weighted=False, **options).edge_table().itertuples(False, None))
 
 
 def zipped(**members):

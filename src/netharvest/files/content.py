@@ -1,6 +1,7 @@
 """The bytes or text of a file that may be compressed or inside an archive."""
 
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -19,7 +20,17 @@ from netharvest.errors import InputError, require
 
 COMPRESSIONS = {".gz", ".gzip", ".bz2", ".xz", ".zst"}
 MAX_UNPACKED_BYTES = 4 << 30
-_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (
+    *(EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+    RuntimeError,  # What zipfile raises for a password, or a method that it lacks.
+)
+_ERROR_PAGE = re.compile(
+    r"\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype\s+html|(html|head|body|title|h1|error)[\s>])"
+    r"|\s*([45]\d\d:? )?(page )?(not found|forbidden|unauthorized|access denied|bad gateway"
+    r"|too many requests|internal server error|service unavailable)\.?\s*\Z"
+    r'|\s*\{\s*"(error|errors|message|detail)"\s*:',
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,17 @@ class Content:
     def opening(self) -> str:
         """The first few thousand characters, by which a format can be told."""
         return str(webencodings.decode(self.data[:10_000], "utf-8")[0])
+
+    def refuse_placeholder(self) -> None:
+        """Refuse what a failed download leaves under the name of a data file."""
+        require(
+            not _ERROR_PAGE.match(self.opening()),
+            f"{self.name} is a web page or an error message. Was it saved in place of the data?",
+        )
+        require(
+            not self.data.startswith(b"version https://git-lfs"),
+            f"{self.name} is a Git LFS pointer, not the data. Fetch that with `git lfs pull`.",
+        )
 
     def text(self) -> str:
         try:
@@ -72,7 +94,7 @@ def read_members(path: str | Path, pattern: str | None = None) -> list[Content]:
     path = Path(path)
     require(path.exists(), f"{path}: no such file")
     require(not path.is_dir(), f"{path} is a folder, not a file")
-    with path.open("rb") as file, _refusing_damage(path):
+    with path.open("rb") as file, refusing_damage(path):
         if not is_archive(path):
             return [_unpack(str(path), file)]
         contents = [
@@ -115,17 +137,21 @@ def _read_within_limit(name: str, file: IO[bytes]) -> bytes:
     gathered = BytesIO()
     while block := file.read(1 << 24):
         gathered.write(block)
-        require(
-            gathered.tell() <= MAX_UNPACKED_BYTES,
-            f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB",
-        )
+        require_within_limit(name, gathered.tell())
     return gathered.getvalue()
 
 
+def require_within_limit(name: str, size: int) -> None:
+    require(
+        size <= MAX_UNPACKED_BYTES,
+        f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB",
+    )
+
+
 @contextmanager
-def _refusing_damage(path: Path) -> Iterator[None]:
+def refusing_damage(path: str | Path) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
-        reason = str(error).splitlines()[0]
+        reason = str(error).partition("\n")[0]
         raise InputError(f"{path} is damaged or cut short: {reason}") from None

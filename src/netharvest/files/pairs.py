@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from netharvest.errors import InputError, require, require_choice
 from netharvest.files.content import Content
 from netharvest.files.rows import ARROW, BLANKS, TITLE_ROWS, Rows, holds, split_lines
-from netharvest.files.tables import as_text, parquet_table
+from netharvest.files.tables import as_text, headings_of, typed_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 Pairs = tuple[pa.Array, pa.Array]
 _NUMBER = r"^[-+]?\d+(\.\d+)?$"
 _HEADING_WORDS = frozenset(
-    "a account actor artist author b citation cited citing col column friend i id item j left "  # noqa: SIM905
-    "member name node page paper person right site u url user v vertex x y".split()
+    "a account actor artist author b citation cited citing class col column friend i id item j "  # noqa: SIM905
+    "left member name node page paper person right site u url user v vertex x y".split()
 )
 
 
@@ -35,13 +35,13 @@ class Roles:
     second_may_be_empty: bool = False
 
     def find(self, headings: Sequence[str]) -> tuple[int, int] | None:
-        words = [_words(heading) for heading in headings]
+        split = [words(heading) for heading in headings]
         found = [
             next(
                 (
                     position
                     for name in names
-                    for position, heading in enumerate(words)
+                    for position, heading in enumerate(split)
                     if name in heading and set(heading) - {name} <= _HEADING_WORDS
                 ),
                 None,
@@ -52,6 +52,15 @@ class Roles:
         return None if first is None or second is None or first == second else (first, second)
 
 
+@dataclass(frozen=True)
+class Body:
+    """The rows below a table's header, and the positions of the two columns that matter."""
+
+    rows: Rows
+    positions: tuple[int, int]
+    headings: Sequence[str] = ()
+
+
 def read_pairs(
     content: Content,
     roles: Roles,
@@ -59,14 +68,19 @@ def read_pairs(
     header: bool | None = None,
 ) -> Pairs:
     """Two columns as text: those named, or headed as `roles` says, or else the first two."""
-    if content.suffix == ".parquet":
-        return table_pairs(parquet_table(content), roles, columns, content.name)
-    rows = _without_comments(split_lines(content), roles)
-    if rows.separator == ARROW:
-        if len(broken := np.flatnonzero(holds(pc.not_equal(rows.column(1), ARROW)))):
-            raise rows.fail(broken[0], "expected FROM -> TO")
-        return take_pairs(rows, (0, 2), roles)
-    return take_pairs(*_locate(rows, roles, columns, header), roles)
+    if (table := typed_table(content)) is not None:
+        return table_pairs(table, roles, columns, content.name)
+    body = find_body(split_lines(content, roles.find), roles, columns, header)
+    return take_pairs(body.rows, body.positions, roles)
+
+
+def find_body(rows: Rows, roles: Roles, columns: Sequence[str] | None, header: bool | None) -> Body:
+    if rows.separator != ARROW:
+        return _locate(_without_comments(rows, roles), roles, columns, header)
+    is_link = holds(pc.equal(rows.column(1), ARROW))
+    if len(broken := np.flatnonzero(~is_link & ~_marked(rows.column(0)))):
+        raise rows.fail(broken[0], "expected FROM -> TO")
+    return Body(rows.where(is_link), (0, 2), ("from", ARROW, "to", "weight"))
 
 
 def take_pairs(rows: Rows, positions: tuple[int, int], roles: Roles) -> Pairs:
@@ -91,7 +105,7 @@ def table_pairs(
 ) -> Pairs:
     """As `read_pairs`, for a table that has column names of its own."""
     is_arrow = isinstance(table, pa.Table)
-    headings = [str(heading) for heading in (table.column_names if is_arrow else table.columns)]
+    headings = headings_of(table)
     require(len(table), f"{name} holds no {roles.holding}")
     require(len(headings) >= 2, f"{name} needs two columns")
     positions = _named(headings, columns, name) if columns else roles.find(headings) or (0, 1)
@@ -108,12 +122,9 @@ def _named(headings: Sequence[str], columns: Sequence[str], name: str) -> tuple[
     return headings.index(columns[0]), headings.index(columns[1])
 
 
-def _locate(
-    rows: Rows, roles: Roles, columns: Sequence[str] | None, header: bool | None
-) -> tuple[Rows, tuple[int, int]]:
-    """The rows below the header, and the positions of the two columns."""
+def _locate(rows: Rows, roles: Roles, columns: Sequence[str] | None, header: bool | None) -> Body:
     if header is False or not len(rows):
-        return rows, (0, 1)
+        return Body(rows, (0, 1))
     for index in range(min(len(rows), TITLE_ROWS)):
         headings = _headings(rows, index)
         if columns:
@@ -124,9 +135,10 @@ def _locate(
             body = rows.after(index + 1)
             # Files that were joined end to end repeat their header.
             repeats = pc.and_(*(pc.equal(body.column(at), headings[at]) for at in found))
-            return body.where(~holds(repeats)), found
+            return Body(body.where(~holds(repeats)), found, headings)
     if columns:
-        return rows.after(1), _named(_headings(rows, 0), columns, rows.name)
+        headings = _headings(rows, 0)
+        return Body(rows.after(1), _named(headings, columns, rows.name), headings)
     if header or _starts_with_header(rows):
         headings = _headings(rows, 0)
         require(
@@ -134,8 +146,9 @@ def _locate(
             f"{rows.name} is headed '{', '.join(headings[:2])}', so lacks one of the two columns",
         )
         # pandas and R write row numbers first, under an empty heading.
-        return rows.after(1), (1, 2) if len(headings) > 2 and not headings[0] else (0, 1)
-    return rows, (0, 1)
+        positions = (1, 2) if len(headings) > 2 and not headings[0] else (0, 1)
+        return Body(rows.after(1), positions, headings)
+    return Body(rows, (0, 1))
 
 
 def _headings(rows: Rows, index: int) -> list[str]:
@@ -169,9 +182,9 @@ def _starts_with_header(rows: Rows) -> bool:
         if heading and _all_numbers(body.column(position)):
             return not re.match(_NUMBER, heading.replace(",", "."))
     below = body.row(0)[:2]
-    if [_words(name) for name in below] == [_words(name) for name in top[:2]]:
+    if [words(name) for name in below] == [words(name) for name in top[:2]]:
         return False
-    if all(len(name) > 1 and set(_words(name)) <= _HEADING_WORDS for name in top[:2]):
+    if all(len(name) > 1 and set(words(name)) <= _HEADING_WORDS for name in top[:2]):
         return True
     if rows.separator == BLANKS or all(len(name) == 1 for name in top[:2] + below):
         return False
@@ -184,7 +197,7 @@ def _starts_with_header(rows: Rows) -> bool:
 def _without_comments(rows: Rows, roles: Roles) -> Rows:
     """Drop the rows that start with # or % and are unlike the rest, but keep `#python,#rust`."""
     first = rows.column(0)
-    marked = holds(pc.or_(pc.starts_with(first, "#"), pc.starts_with(first, "%")))
+    marked = _marked(first)
     if not marked.any() or marked.all():
         return rows
     is_header = np.zeros(len(rows), dtype=bool)
@@ -197,9 +210,13 @@ def _without_comments(rows: Rows, roles: Roles) -> Rows:
     return rows.where(~marked | is_header)
 
 
+def _marked(fields: pa.Array) -> np.ndarray:
+    return holds(pc.or_(pc.starts_with(fields, "#"), pc.starts_with(fields, "%")))
+
+
 def _all_numbers(values: pa.Array) -> bool:
     return bool(pc.all(pc.match_substring_regex(values, _NUMBER)).as_py())
 
 
-def _words(heading: str) -> list[str]:
+def words(heading: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+", heading)]

@@ -3,18 +3,21 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from io import StringIO
+from itertools import count
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from netharvest.errors import InputError, require
-from netharvest.files.content import Content
+from netharvest.files.content import Content, read_content
+from netharvest.files.numbers import NotNumberError, parse_numbers
+from netharvest.files.sheets import WORKBOOKS, read_sheets
 
 ARROW, BLANKS = "->", " "
 _COMMENT = r"^\s*[#%]([\s#%]|$)"
@@ -50,7 +53,14 @@ class Rows:
         starts = self.fields.offsets.to_numpy()[:-1]
         fields = self.fields.values.take(pa.array(starts + position, mask=self.widths <= position))
         fields = fields.fill_null("")
-        return fields if self.separator == BLANKS else pc.utf8_trim_whitespace(fields)
+        return fields if self.separator in (BLANKS, ARROW) else pc.utf8_trim_whitespace(fields)
+
+    def numbers(self, position: int, missing: float) -> np.ndarray:
+        """The column at `position` as floats. Semicolons come from where commas are decimal."""
+        try:
+            return parse_numbers(self.column(position), missing, self.separator == ";")
+        except NotNumberError as error:
+            raise self.fail(error.index, str(error)) from None
 
     def after(self, skipped: int) -> "Rows":
         return Rows(self.name, self.fields[skipped:], self.lines[skipped:], self.separator)
@@ -68,13 +78,29 @@ def holds(mask: pa.Array) -> np.ndarray:
     return mask.to_numpy(zero_copy_only=False)
 
 
-def split_lines(content: Content) -> Rows:
-    """Rows of one line each, without comments and empty rows."""
+def read_list(path: str) -> list[str]:
+    """The entries of a file with one a line, or of a table's first column."""
+    content = read_content(path)
+    content.refuse_placeholder()
+    if content.suffix in {".csv", ".tsv", *WORKBOOKS}:
+        entries = split_lines(content).column(0).to_pylist()
+    else:
+        entries = [re.split(r"\s#", line)[0].strip() for line in content.text().splitlines()]
+    return [entry for entry in entries if entry and not entry.startswith("#")]
+
+
+def split_lines(
+    content: Content, is_header: Callable[[list[str]], object] = bool, separator: str | None = None
+) -> Rows:
+    """Rows of one line each, without comments and empty rows.
+
+    `is_header` picks the sheet, in a workbook that has several.
+    """
+    content.refuse_placeholder()
+    if content.suffix in WORKBOOKS:
+        return _sheet_rows(content, is_header)
     text = content.text()
-    require(
-        not re.match(r"\s*<(!doctype|html|\?xml|head|body)", text[:200], re.IGNORECASE),
-        f"{content.name} is a web page or XML, not a table. Was an error page saved in its place?",
-    )
+    require(not re.match(r"\s*<\?xml", text[:200]), f"{content.name} is XML, not a table")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     quoted = '"' in text
@@ -84,7 +110,9 @@ def split_lines(content: Content) -> Rows:
     blank = holds(pc.equal(pc.utf8_trim(lines, ' \t,;|"\u00a0'), ""))
     comment = holds(pc.match_substring_regex(lines, _COMMENT))
     plain = np.flatnonzero(~blank & ~comment)
-    separator = _separator(lines.take(plain[:_SAMPLED_LINES]).to_pylist(), content.suffix)
+    separator = separator or _separator(
+        lines.take(plain[:_SAMPLED_LINES]).to_pylist(), content.suffix
+    )
     if separator not in (BLANKS, ARROW) and len(plain):
         # Within a table, such a line may be a row after all, with a name like `#` or `;`.
         unsure = plain[0] + np.flatnonzero((blank | comment)[plain[0] :])
@@ -98,9 +126,9 @@ def split_lines(content: Content) -> Rows:
         plain = np.sort(np.append(plain, unsure[holds(is_row)]), kind="stable")
     lines, numbers = lines.take(plain), plain + 1
 
-    if quoted and separator != ARROW:
+    if quoted:
         fields = lines.to_pylist()
-        if separator == BLANKS:
+        if separator in (BLANKS, ARROW):
             fields = [line.replace("\t", " ").strip() for line in fields]
         return _parse_quoted(content.name, (f"{line}\n" for line in fields), numbers, separator)
     if separator in (BLANKS, ARROW):
@@ -113,6 +141,8 @@ def split_lines(content: Content) -> Rows:
 
 def split_records(content: Content, heading: str) -> Rows:
     """Rows of a table with `heading`, whose fields may hold prose, span lines or start with `#`."""
+    if content.suffix in WORKBOOKS:
+        return _sheet_rows(content, lambda row: heading.lower() in map(str.lower, row))
     lines = list(StringIO(content.text(), newline=None))
     # Only the header is free of prose, so it alone can tell the separator.
     separators = "\t,;" if content.suffix in {".tsv", ".tab"} else ",;\t"
@@ -131,9 +161,33 @@ def split_records(content: Content, heading: str) -> Rows:
     return _parse_quoted(content.name, lines, numbers, separator)
 
 
+def _sheet_rows(content: Content, is_header: Callable[[list[str]], object]) -> Rows:
+    sheets = {}
+    for title, cells in read_sheets(content).items():
+        filled = [index for index, row in enumerate(cells) if "".join(row).strip()]
+        if filled:
+            # A table may start some columns in.
+            margin = next(at for at in count() if any(cells[index][at] for index in filled))
+            fields = pa.array([cells[index][margin:] for index in filled], _FIELDS)
+            sheets[title] = Rows(content.name, fields, np.array(filled) + 1, "\t")
+    require(sheets, f"{content.name} holds no cells")
+    headed = [
+        title
+        for title, rows in sheets.items()
+        if any(is_header(rows.row(index)) for index in range(min(len(rows), TITLE_ROWS)))
+    ]
+    tables = headed or [title for title, rows in sheets.items() if rows.widths[0] > 1] or [*sheets]
+    require(
+        len(tables) == 1,
+        f"{content.name} has several sheets ({', '.join(tables[:5])}); save the one to read alone",
+    )
+    return sheets[tables[0]]
+
+
 def _parse_quoted(name: str, lines: Iterable[str], numbers: np.ndarray, separator: str) -> Rows:
     csv.field_size_limit(_MAX_FIELD_CHARACTERS)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    delimiter = BLANKS if separator == ARROW else separator
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     rows, starts = [], [0]
     try:
         for row in reader:
@@ -158,7 +212,7 @@ def _separator(sample: list[str], suffix: str) -> str:
 
     def agreeing(separator: str) -> int:
         widths = Counter(len(line.split(separator.strip(" ") or None)) for line in sample)
-        return max((count for width, count in widths.items() if width > 1), default=0)
+        return max((lines for width, lines in widths.items() if width > 1), default=0)
 
     best = max("\t;,|", key=agreeing)
     if is_table and agreeing(best) * 2 >= len(sample):

@@ -1,5 +1,7 @@
 """Tables whose format follows their extension."""
 
+import json
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,12 +14,14 @@ from xopen import xopen
 from netharvest.errors import InputError, require
 from netharvest.files.atomic import atomic_path
 from netharvest.files.content import Content, format_suffix
+from netharvest.files.lines import lines, quoted, spelt, write_blocks
+from netharvest.files.sheets import write_sheet
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
-FORMATS = (*_SEPARATORS, ".parquet", ".jsonl")
+FORMATS = (*_SEPARATORS, ".xlsx", ".parquet", ".jsonl")
 
 
 def require_table_format(path: str | Path) -> None:
@@ -25,20 +29,83 @@ def require_table_format(path: str | Path) -> None:
         format_suffix(path) in FORMATS,
         f"cannot tell which format to write to {path}. End its name in {', '.join(FORMATS)}.",
     )
+    require(
+        format_suffix(path) != ".xlsx" or str(path).lower().endswith(".xlsx"),
+        f"cannot write {path}: a workbook is compressed already",
+    )
 
 
-def write_table(table: "pd.DataFrame", path: str | Path) -> None:
+def write_table(table: "pd.DataFrame | pa.Table", path: str | Path) -> None:
     """Write `table` atomically, compressed if the name says so."""
     require_table_format(path)
     suffix = format_suffix(path)
-    with atomic_path(path) as scratch, xopen(scratch, "wb", threads=0) as file:
-        if suffix == ".parquet":
-            pq.write_table(pa.Table.from_pandas(table, preserve_index=False), file)
-        elif suffix == ".jsonl":
-            if len(table):
-                table.to_json(file, orient="records", lines=True, double_precision=15)
-        else:
-            table.to_csv(file, sep=_SEPARATORS[suffix], index=False, lineterminator="\n")
+    if suffix == ".jsonl":
+        frame = table.to_pandas() if isinstance(table, pa.Table) else table
+        text = frame.to_json(orient="records", lines=True, double_precision=15)
+        write_blocks(path, [text] if len(frame) else [])
+    elif suffix == ".parquet":
+        if not isinstance(table, pa.Table):
+            table = pa.Table.from_pandas(table, preserve_index=False)
+        with atomic_path(path) as scratch, xopen(scratch, "wb", threads=0) as file:
+            pq.write_table(table, file)
+    elif suffix == ".xlsx":
+        write_sheet(plain_table(table), path)
+    else:
+        write_blocks(path, delimited(plain_table(table), _SEPARATORS[suffix]))
+
+
+def plain_table(table: "pd.DataFrame | pa.Table") -> pa.Table:
+    """Columns of numbers and truth values as they are, and all others as text."""
+    if isinstance(table, pa.Table):
+        return table
+    columns = []
+    for _, column in table.items():
+        column = column.infer_objects()
+        plain = column.dtype.kind in "biuf" or column.dtype == "string"
+        columns.append(column if plain else column.astype(object).map(str, na_action="ignore"))
+    arrays = [pa.array(column, from_pandas=True) for column in columns]
+    return pa.table(arrays, names=[str(heading) for heading in table.columns])
+
+
+def delimited(table: pa.Table, separator: str) -> Iterator[str | bytes]:
+    """The blocks of a CSV or TSV file."""
+    awkward = f'[{separator}"\r\n]' + "|^$" * (table.num_columns == 1)
+    headings = quoted(pa.array(table.column_names, pa.large_string()), awkward)
+    yield separator.join(headings.to_pylist()) + "\n"
+    for batch in table.to_batches(1 << 18):
+        parts = []
+        for column in batch.columns:
+            text = spelt(column).fill_null("")
+            if pa.types.is_boolean(column.type):
+                text = pc.ascii_capitalize(text)
+            parts += [quoted(text, awkward), separator]
+        yield from lines(*parts[:-1])
+
+
+def typed_table(content: Content) -> "pa.Table | pd.DataFrame | None":
+    """The table, if the format names its columns and types its values."""
+    if content.suffix == ".parquet":
+        return parquet_table(content)
+    return json_lines(content) if content.suffix in {".jsonl", ".ndjson"} else None
+
+
+def headings_of(table: "pa.Table | pd.DataFrame") -> list[str]:
+    return list(map(str, table.column_names if isinstance(table, pa.Table) else table.columns))
+
+
+def json_lines(content: Content) -> "pd.DataFrame":
+    import pandas as pd
+
+    records = []
+    for number, line in enumerate(content.text().split("\n"), start=1):
+        if line.strip():
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"{content.name}, line {number}: not JSON ({error})") from None
+            require(isinstance(record, dict), f"{content.name}, line {number}: not a JSON object")
+            records.append(record)
+    return pd.DataFrame(records, dtype=object)
 
 
 def parquet_table(content: Content) -> pa.Table:
@@ -46,6 +113,14 @@ def parquet_table(content: Content) -> pa.Table:
         return pq.ParquetFile(BytesIO(content.data)).read()
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{content.name} is not a whole Parquet file: {error}") from None
+
+
+def parquet_folder(path: str) -> pa.Table:
+    """The parts that Spark leaves in a folder, as one table."""
+    try:
+        return pq.read_table(path)
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{path} is not a folder of whole Parquet files: {error}") from None
 
 
 def as_text(column: "pa.ChunkedArray | pd.Series") -> pa.Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,7 +21,8 @@ class Graph:
     """Node `i` is called `names[i]` and links to `indices[indptr[i]:indptr[i + 1]]`.
 
     Names are sorted and so is each row, so the order of a file cannot reach a result. An
-    undirected edge stands in both of its rows. `weights`, if any, runs beside `indices`.
+    undirected edge stands in both of its rows, a loop once. `weights`, if any, runs beside
+    `indices`.
     """
 
     names: pa.Array
@@ -86,7 +88,11 @@ class Graph:
 
     @property
     def edges(self) -> int:
-        return len(self.indices) // (1 if self.directed else 2)
+        return len(self.indices) if self.directed else (len(self.indices) + self.loops) // 2
+
+    @cached_property
+    def loops(self) -> int:
+        return int(np.count_nonzero(self.tails() == self.indices))
 
     @property
     def degrees(self) -> np.ndarray:
@@ -104,7 +110,7 @@ class Graph:
     def edge_arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         """Sources, targets and weights, with each edge once, in order of names."""
         tails = self.tails()
-        once = slice(None) if self.directed else tails < self.indices
+        once = slice(None) if self.directed else tails <= self.indices
         return tails[once], self.indices[once], None if self.weights is None else self.weights[once]
 
     def edge_table(self, columns: tuple[str, str] = ("source", "target")) -> "pd.DataFrame":
@@ -126,10 +132,12 @@ class Graph:
             self.names, self.indices, self.tails(), True, self.weights, keep_loops=True
         )
 
-    def undirected(self) -> "Graph":
+    def undirected(self, keep_loops: bool = False) -> "Graph":
+        """Two opposite arcs become one edge with the larger weight."""
         if not self.directed:
             return self
-        return Graph.from_edges(self.names, self.tails(), self.indices, False, self.weights)
+        tails = self.tails()
+        return Graph.from_edges(self.names, tails, self.indices, False, self.weights, keep_loops)
 
     def subgraph(self, keep: np.ndarray) -> "Graph":
         """The nodes where the mask `keep` is true, and the edges among them."""

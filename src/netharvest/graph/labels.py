@@ -9,14 +9,18 @@ import pandas as pd
 from netharvest.errors import InputError
 from netharvest.files.content import Content, read_content
 from netharvest.files.pairs import Roles, read_pairs, table_pairs
-from netharvest.graph.gml import read_gml_labels
+from netharvest.graph.formats.gml import read_gml_labels
 
 LabelSource: TypeAlias = str | PathLike[str] | pd.DataFrame | pd.Series | Mapping[object, object]
 
 LABEL_ROLES = Roles(
     "labels",
     ("node", "blog", "id", "name", "user", "vertex"),
-    ("label", "cluster", "community", "group", "class", "category", "department", "value"),
+    # In the node table of Gephi, `Label` is a caption and `modularity_class` the community.
+    (
+        *("modularity", "label", "cluster", "community", "group", "class", "category"),
+        *("department", "value"),
+    ),
     second_may_be_empty=True,
 )
 

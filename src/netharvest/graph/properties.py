@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from netharvest.errors import require
 from netharvest.graph.communities import detect_communities, to_igraph
+from netharvest.graph.partition import by_community, by_hash, cut_share
 from netharvest.graph.read import GraphSource, read_graph
 
 
@@ -19,19 +20,22 @@ class Properties:
     modularity: float
     average_community_size: float
     clustering: float
+    hash_cut: float
+    community_cut: float
 
 
 def properties(graph: GraphSource, directed: bool | None = None, seed: int = 0) -> Properties:
     """Measure a network.
 
     Average degree is 2m/n. Modularity and community size come from the Louvain partition of the
-    undirected graph, and clustering is its mean local coefficient.
+    undirected graph, and clustering is its mean local coefficient. The cuts are the shares of
+    edges that would cross between eight machines.
 
     >>> import networkx as nx
     >>> properties(nx.complete_graph(4)).average_degree
     3.0
     """
-    whole = read_graph(graph, directed)
+    whole = read_graph(graph, directed, weighted=False)
     require(whole.edges, "the graph holds no edges but loops")
     component = whole.largest_component()
     undirected = to_igraph(component)
@@ -45,4 +49,6 @@ def properties(graph: GraphSource, directed: bool | None = None, seed: int = 0) 
         modularity=undirected.modularity(community.tolist()),
         average_community_size=component.nodes / (int(community.max()) + 1),
         clustering=undirected.transitivity_avglocal_undirected(mode="zero"),
+        hash_cut=cut_share(component, by_hash(component)),
+        community_cut=cut_share(component, by_community(community)),
     )

@@ -1,19 +1,26 @@
-"""Graphs from files, pandas frames and NetworkX graphs."""
+"""Graphs from files, pandas frames, and NetworkX, igraph and SciPy objects."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from netharvest.errors import InputError, require
 from netharvest.files.content import Content, read_content
-from netharvest.files.pairs import Roles, read_pairs, table_pairs
-from netharvest.files.tables import parquet_table
-from netharvest.graph.core import Graph, text_array
+from netharvest.files.tables import parquet_folder, typed_table
+from netharvest.graph.core import Graph
 from netharvest.graph.edges import EdgeList
-from netharvest.graph.gml import read_gml
-from netharvest.graph.matrix_market import BANNER, read_matrix_market, second_kind
-from netharvest.graph.store import graph_from_table, is_saved_graph
+from netharvest.graph.exchange import igraph_edges, matrix_edges, networkx_edges
+from netharvest.graph.formats import pajek
+from netharvest.graph.formats.edge_tables import read_adjacency_list, read_rows, read_table
+from netharvest.graph.formats.gexf import read_gexf
+from netharvest.graph.formats.gml import read_gml
+from netharvest.graph.formats.graphml import read_graphml
+from netharvest.graph.formats.matrix_market import BANNER, read_matrix_market
+from netharvest.graph.formats.metis import read_metis
+from netharvest.graph.formats.node_link import read_node_link
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -21,78 +28,99 @@ if TYPE_CHECKING:
 
 GraphSource: TypeAlias = "str | PathLike[str] | Graph | EdgeList | pd.DataFrame | nx.Graph"
 
-EDGE_ROLES = Roles(
-    "edges",
-    ("source", "from", "src", "blog", "follower", "subscriber", "sender", "citing", "origin"),
-    (
-        *("target", "to", "dst", "feed", "followee", "followed", "following", "receiver"),
-        *("recipient", "cited", "destination", "dest"),
-    ),
-)
-_KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
-_ARROW = re.compile(r"^[^#%\s]\S*[ \t]+->[ \t]", re.MULTILINE)
-_OTHER_FORMATS = {".graphml", ".gexf", ".net", ".json", ".jsonl", ".xlsx", ".xls", ".dot"}
+_READERS: dict[str, Callable[[Content, bool], EdgeList]] = {
+    ".adjlist": read_adjacency_list,
+    ".gexf": read_gexf,
+    ".gml": read_gml,
+    ".graph": read_metis,
+    ".graphml": read_graphml,
+    ".graphmlz": read_graphml,
+    ".json": read_node_link,
+    ".metis": read_metis,
+    ".mtx": read_matrix_market,
+    ".net": pajek.read_pajek,
+    ".pajek": pajek.read_pajek,
+}
+# For a file whose name does not tell its format, such as a download called `data.txt`.
+_OPENINGS = {
+    ".gexf": re.compile(r"<.*?<?gexf[\s>]", re.DOTALL),
+    ".gml": re.compile(r"(?:(?:Creator|Version|#).*\n\s*)*graph\s*\["),
+    ".graphml": re.compile(r"<.*?<?graphml[\s>]", re.DOTALL),
+    ".json": re.compile(r'\{\s*"(directed|multigraph|graph|nodes|links|edges)"\s*:'),
+    ".mtx": BANNER,
+    ".net": pajek.OPENING,
+}
+_NOT_READ = {".dl", ".dot", ".gdf", ".gephi", ".gv", ".lgl", ".npy", ".npz", ".ods", ".pickle"}
 
 
 def read_graph(
-    source: GraphSource, directed: bool | None = None, header: bool | None = None
+    source: GraphSource,
+    directed: bool | None = None,
+    header: bool | None = None,
+    weighted: bool = True,
+    keep_loops: bool = False,
 ) -> Graph:
-    """A graph without loops or repeated edges.
+    """A graph without repeated edges, and without loops unless they are to be kept.
 
     It is directed if `directed` says so or, failing that, if the source declares it. `header`
     settles whether a table's first row is a header, in the rare file where that is unclear.
+    Without `weighted`, weights are passed over unread.
     """
-    if isinstance(source, Graph) and directed in (None, source.directed):
-        return source
-    return read_edges(source, header).graph(directed)
+    as_asked = isinstance(source, Graph) and directed in (None, source.directed)
+    if isinstance(source, Graph) and as_asked and (keep_loops or not source.loops):
+        return source if weighted or source.weights is None else replace(source, weights=None)
+    return read_edges(source, header, weighted).graph(directed, keep_loops)
 
 
-def read_edges(source: GraphSource, header: bool | None = None) -> EdgeList:
+def read_edges(source: GraphSource, header: bool | None = None, weighted: bool = False) -> EdgeList:
+    edges = _edges_of(source, header, weighted)
+    return edges if weighted or edges.weights is None else replace(edges, weights=None)
+
+
+def parse_edges(
+    content: Content,
+    columns: Sequence[str] | None = None,
+    header: bool | None = None,
+    weighted: bool = False,
+) -> EdgeList:
+    """Choose the parser by the file's extension or its first lines."""
+    require(
+        content.suffix not in _NOT_READ,
+        f"{content.name}: {content.suffix} files are not read. Export it as GraphML or CSV.",
+    )
+    content.refuse_placeholder()
+    opening = content.opening().lstrip()
+    require(opening, f"{content.name} holds no edges")
+    told = (suffix for suffix, pattern in _OPENINGS.items() if pattern.match(opening))
+    if reader := _READERS.get(content.suffix) or _READERS.get(next(told, "")):
+        edges = reader(content, weighted)
+        require(len(edges.sources), f"{content.name} holds no edges")
+    elif (table := typed_table(content)) is not None:
+        edges = read_table(table, columns, content.name, weighted)
+    else:
+        edges = read_rows(content, columns, header, weighted)
+    return edges if weighted else replace(edges, weights=None)
+
+
+def _edges_of(source: GraphSource, header: bool | None, weighted: bool) -> EdgeList:
     if isinstance(source, EdgeList):
         return source
     if isinstance(source, Graph):
         return EdgeList.from_graph(source)
     if isinstance(source, str | PathLike):
-        return parse_edges(read_content(fspath(source)), header=header)
-    if hasattr(source, "is_directed"):
-        return _from_networkx(source)
+        path = fspath(source)
+        if Path(path).is_dir() and Path(path).suffix == ".parquet":
+            return read_table(parquet_folder(path), None, path, weighted)
+        return parse_edges(read_content(path), header=header, weighted=weighted)
     if hasattr(source, "columns"):
-        return EdgeList.from_names(*table_pairs(source, EDGE_ROLES))
-    raise InputError(f"expected a path, a frame or a graph, not {type(source).__name__}")
-
-
-def parse_edges(
-    content: Content, columns: Sequence[str] | None = None, header: bool | None = None
-) -> EdgeList:
-    """Choose the parser by the file's extension or its first line."""
-    require(
-        content.suffix not in _OTHER_FORMATS,
-        f"{content.name}: {content.suffix} files are not read. "
-        "Use an edge list, CSV, TSV, Parquet, Matrix Market, KONECT or GML.",
-    )
-    if content.suffix == ".parquet":
-        table = parquet_table(content)
-        if is_saved_graph(table):
-            return EdgeList.from_graph(graph_from_table(table, content.name))
-        return EdgeList.from_names(*table_pairs(table, EDGE_ROLES, columns, content.name))
-    if content.suffix == ".gml":
-        edges = read_gml(content)
-        require(len(edges.sources), f"{content.name} holds no edges")
-        return edges
-    opening = content.opening().lstrip()
-    if content.suffix == ".mtx" or BANNER.match(opening):
-        return read_matrix_market(content, opening)
-    sources, targets = read_pairs(content, EDGE_ROLES, columns, header)
-    if konect := _KONECT.match(opening):
-        if konect[1] == "bip":
-            targets = second_kind(targets)
-        return EdgeList.from_names(sources, targets, konect[1] != "sym")
-    return EdgeList.from_names(sources, targets, True if _ARROW.search(opening) else None)
-
-
-def _from_networkx(graph: "nx.Graph") -> EdgeList:
-    require(graph.number_of_edges(), "the graph holds no edges")
-    ends = (text_array(edge[end] for edge in graph.edges()) for end in (0, 1))
-    edges = EdgeList.from_names(next(ends), next(ends), graph.is_directed(), text_array(graph))
-    require(len(edges.names) == len(graph), "two nodes of the graph have the same name as text")
+        return read_table(source, None, "the table", weighted)
+    if hasattr(source, "get_edgelist"):
+        edges = igraph_edges(source, weighted)
+    elif hasattr(source, "is_directed"):
+        edges = networkx_edges(source, weighted)
+    elif hasattr(source, "tocsr"):
+        edges = matrix_edges(source)
+    else:
+        raise InputError(f"expected a path, a frame or a graph, not {type(source).__name__}")
+    require(len(edges.sources), "the graph holds no edges")
     return edges

@@ -1,0 +1,62 @@
+"""XML, read as a stream of elements, within limits and with no entity of its own."""
+
+from collections.abc import Callable
+from xml.parsers import expat
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from netharvest.errors import InputError
+from netharvest.files.content import Content
+
+MAX_DEPTH = 200
+NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
+_ESCAPES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "\n": "#10", "\r": "#13", "\t": "#9"}
+
+
+def scan_xml(
+    content: Content,
+    root: str,
+    opened: Callable[[str, dict[str, str]], None],
+    closed: Callable[[str, str], None],
+) -> None:
+    """Tell `opened` each element's name and attributes, and `closed` its name and last text.
+
+    Names come without their prefix. A `KeyError` in either stands for a missing attribute.
+    """
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    names: list[str] = []
+    texts: list[str] = []
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        name = tag.rpartition(":")[2] if ":" in tag else tag
+        if not names and name != root:
+            raise InputError(f"expected <{root}>, found <{name[:40]}>")
+        if len(names) == MAX_DEPTH:
+            raise InputError(f"elements are nested deeper than the limit of {MAX_DEPTH}")
+        names.append(name)
+        texts.clear()
+        opened(name, attributes)
+
+    def refuse_entity(name: str, *_: object) -> None:
+        raise InputError(f"the entity '{name[:40]}' is the file's own, and those are not expanded")
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = lambda _: closed(names.pop(), "".join(texts))
+    parser.CharacterDataHandler = texts.append
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+    try:
+        parser.Parse(content.data.lstrip(), True)
+    except expat.ExpatError as error:
+        raise InputError(f"{content.name} is damaged or cut short: {error}") from None
+    except (ValueError, LookupError) as error:
+        problem = f"<{names[-1]}> lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{content.name}, line {parser.CurrentLineNumber}: {problem}") from None
+
+
+def escaped(texts: pa.Array) -> pa.Array:
+    """Fit to stand in an element or in an attribute's quotation marks."""
+    for character, entity in _ESCAPES.items():
+        texts = pc.replace_substring(texts, character, f"&{entity};")
+    return texts

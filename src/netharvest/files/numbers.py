@@ -1,0 +1,59 @@
+"""Numbers as people and spreadsheets write them."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_GAPS = r" '\x{a0}\x{202f}’"
+_WITH_POINT = rf"^[-+]?([1-9]\d{{0,2}}([,{_GAPS}]\d{{3}})+(\.\d*)?)$|{NUMBER}"
+_WITH_COMMA = rf"^[-+]?([1-9]\d{{0,2}}([.{_GAPS}]\d{{3}})+(,\d*)?|(\d+,?\d*|,\d+)([eE][-+]?\d+)?)$"
+
+
+class NotNumberError(ValueError):
+    """The first field that cannot be read, by its position, and why."""
+
+    def __init__(self, index: int, problem: str) -> None:
+        super().__init__(problem)
+        self.index = index
+
+
+def parse_numbers(fields: pa.Array, missing: float, decimal_comma: bool = False) -> np.ndarray:
+    """Finite floats, with `missing` for an empty field.
+
+    The whole column decides whether a comma is a decimal mark or sets off thousands. If it allows
+    both, as `1,234` does, that takes `decimal_comma` to settle.
+
+    >>> parse_numbers(pa.array(["1,5", "1.200,25", ""]), missing=1).tolist()
+    [1.5, 1200.25, 1.0]
+    """
+    present = pc.if_else(pc.equal(fields, ""), None, fields)
+    try:
+        numbers = present.cast(pa.float64())
+    except pa.ArrowInvalid:
+        numbers = _plainly(pc.replace_substring(present, "−", "-"), decimal_comma)
+        numbers = numbers.cast(pa.float64())
+    values = numbers.fill_null(missing).to_numpy()
+    if not (finite := np.isfinite(values)).all():
+        index = int(finite.argmin())
+        raise NotNumberError(index, f"'{fields[index]}' is not a finite number")
+    return values
+
+
+def _plainly(fields: pa.Array, decimal_comma: bool) -> pa.Array:
+    """The fields with a decimal point and no other mark."""
+    point, comma = (
+        pc.index(pc.match_substring_regex(fields, style), False).as_py()
+        for style in (_WITH_POINT, _WITH_COMMA)
+    )
+    if point >= 0 and comma >= 0:
+        index = max(point, comma)
+        raise NotNumberError(index, f"'{fields[index].as_py()[:40]}' is not a number")
+    if point == comma and not decimal_comma:
+        marked = pc.index(pc.match_substring_regex(fields, "[,.]"), True).as_py()
+        if marked >= 0:
+            problem = "may hold a decimal mark or thousands. Write it as 1.234 or 1234"
+            raise NotNumberError(marked, f"'{fields[marked]}' {problem}")
+    if comma >= 0:
+        return pc.replace_substring_regex(fields, f"[,{_GAPS}]", "")
+    return pc.replace_substring(pc.replace_substring_regex(fields, f"[.{_GAPS}]", ""), ",", ".")

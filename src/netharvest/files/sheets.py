@@ -1,0 +1,84 @@
+"""Excel workbooks. Unlike CSV they can mark a cell as text, so `=1+1` and `007` stay names."""
+
+import re
+import zipfile
+from datetime import datetime, time
+from io import BytesIO
+from pathlib import Path
+
+import pyarrow as pa
+
+from netharvest.errors import InputError, require
+from netharvest.files.atomic import atomic_path
+from netharvest.files.content import Content, refusing_damage, require_within_limit
+
+WORKBOOKS = {".xlsx", ".xlsm", ".xls"}
+MAX_CELLS = 50_000_000
+_MAX_ROWS, _MAX_CHARACTERS = 1_048_576, 32_767  # Excel's own limits.
+_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)(\d+)["']""")
+
+
+def read_sheets(content: Content) -> dict[str, list[list[str]]]:
+    """The cells of each visible sheet as text."""
+    import python_calamine as calamine
+
+    if content.data.startswith(b"PK"):
+        _require_modest(content)
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(BytesIO(content.data))
+        return {
+            sheet.name: [
+                list(map(_cell_text, row))
+                for row in book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            ]
+            for sheet in book.sheets_metadata
+            if sheet.visible == calamine.SheetVisibleEnum.Visible
+        }
+    except calamine.CalamineError as error:
+        raise InputError(f"{content.name} is not a whole Excel workbook: {error}") from None
+
+
+def write_sheet(table: pa.Table, path: str | Path) -> None:
+    import xlsxwriter
+
+    advice = f"cannot write {path}: {{}}. Use .csv or .parquet."
+    require(len(table) < _MAX_ROWS, advice.format(f"a sheet holds {_MAX_ROWS:,} rows"))
+    options = {"constant_memory": True, "nan_inf_to_errors": True}
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        packed = BytesIO()
+        with xlsxwriter.Workbook(packed, options) as book:
+            sheet, as_typed = book.add_worksheet(), book.add_format({"num_format": "@"})
+            body = zip(*(column.to_pylist() for column in table.columns), strict=True)
+            for row, values in enumerate([table.column_names, *body]):
+                for column, value in enumerate(values):
+                    if isinstance(value, int | float):
+                        sheet.write(row, column, value)
+                    elif value is not None:
+                        fits = len(str(value)) <= _MAX_CHARACTERS
+                        require(fits, advice.format(f"a cell holds {_MAX_CHARACTERS:,} characters"))
+                        sheet.write_string(row, column, str(value), as_typed)
+        file.write(packed.getbuffer())
+
+
+def _require_modest(content: Content) -> None:
+    """calamine allocates the whole rectangle up to the last cell, however few are filled."""
+    with refusing_damage(content.name), zipfile.ZipFile(BytesIO(content.data)) as book:
+        require_within_limit(content.name, sum(part.file_size for part in book.infolist()))
+        for part in book.infolist():
+            if cells := _CELL.findall(book.read(part)):
+                last = max({cell[0].upper() for cell in cells}, key=lambda c: (len(c), c))
+                width = sum(26**at * (letter - 64) for at, letter in enumerate(last[::-1]))
+                require(
+                    width * max(int(cell[1][:12]) for cell in cells) <= MAX_CELLS,
+                    f"{content.name} has a sheet of more than the limit of {MAX_CELLS:,} cells",
+                )
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    return str(value)

@@ -1,0 +1,202 @@
+"""Graphs as rows: edge lists, tables, `FROM -> TO WEIGHT` lines, adjacency lists and matrices."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from netharvest.errors import InputError, require
+from netharvest.files.content import Content
+from netharvest.files.lines import lines, picked, quoted, spelt
+from netharvest.files.numbers import NUMBER
+from netharvest.files.pairs import Body, Roles, find_body, table_pairs, take_pairs, words
+from netharvest.files.rows import ARROW, Rows, holds, split_lines
+from netharvest.files.tables import as_text, headings_of
+from netharvest.graph.attributes import Attributes
+from netharvest.graph.core import text_array
+from netharvest.graph.edges import EdgeList
+from netharvest.graph.formats.declared import weights_from, with_directions
+from netharvest.graph.formats.matrix_market import second_kind
+from netharvest.graph.store import graph_from_table, is_saved_graph
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+EDGE_ROLES = Roles(
+    "edges",
+    ("source", "from", "src", "blog", "follower", "subscriber", "sender", "citing", "origin"),
+    (
+        *("target", "to", "dst", "feed", "followee", "followed", "following", "receiver"),
+        *("recipient", "cited", "destination", "dest"),
+    ),
+)
+WEIGHT_HEADINGS = ("weight", "weights", "w", "strength", "value", "distance", "cost", "count")
+FORMAT_VERSION = 1
+_MARK = b"netharvest.edges"
+_KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
+_IN_DICTIONARY = r"""[{ ]['"]?weight['"]?: *(?:np\.\w+\()?(?P<weight>[^,)} ]+)"""
+
+
+def read_rows(
+    content: Content, columns: Sequence[str] | None, header: bool | None, weighted: bool
+) -> EdgeList:
+    """From delimited text or a workbook."""
+    rows = split_lines(content, EDGE_ROLES.find)
+    if not columns and header is not False and (matrix := _adjacency_matrix(rows)):
+        return matrix
+    body = find_body(rows, EDGE_ROLES, columns, header)
+    sources, targets = take_pairs(body.rows, body.positions, EDGE_ROLES)
+    directed = True if rows.separator == ARROW else None
+    if konect := _KONECT.match(content.opening().lstrip()):
+        directed = konect[1] != "sym"
+        targets = second_kind(targets) if konect[1] == "bip" else targets
+    weights = _weights(body) if weighted else None
+    edges = EdgeList.from_names(sources, targets, directed, weights=weights)
+    at = _type_column(body.headings)
+    return edges if at is None else _as_typed(edges, body.rows.column(at))
+
+
+def read_table(
+    table: "pa.Table | pd.DataFrame", columns: Sequence[str] | None, name: str, weighted: bool
+) -> EdgeList:
+    """From a frame, or a format that names its columns."""
+    is_arrow = isinstance(table, pa.Table)
+    if is_arrow and is_saved_graph(table):
+        return EdgeList.from_graph(graph_from_table(table, name))
+    about = described(table.schema, name) if is_arrow else {}
+    ends = [text_array([])] * 2
+    if len(table) or not about:
+        ends = list(table_pairs(table, EDGE_ROLES, columns, name))
+    headings, weights = headings_of(table), None
+
+    def column(at: int) -> "pa.ChunkedArray | pd.Series":
+        return table[at] if is_arrow else table.iloc[:, at]
+
+    if weighted and (at := weight_column(headings)) is not None:
+        weights = _typed_weights(column(at), name)
+    alone = text_array(about.get("isolated", []))
+    edges = EdgeList.from_names(ends[0], ends[1], about.get("directed"), alone, weights)
+    at = _type_column(headings)
+    return edges if at is None else _as_typed(edges, as_text(column(at)))
+
+
+def read_adjacency_list(content: Content, _weighted: bool) -> EdgeList:
+    """A node and then its neighbours on each line, as NetworkX's `.adjlist` has them."""
+    rows = split_lines(content)
+    rows = rows.where(~holds(pc.starts_with(rows.column(0), "#")))
+    nodes = rows.column(0)
+    neighbours = pc.list_slice(rows.fields, 1)
+    sources = nodes.take(pc.list_parent_indices(neighbours))
+    return EdgeList.from_names(sources, neighbours.flatten(), None, nodes)
+
+
+def described(schema: pa.Schema, name: str) -> dict[str, Any]:
+    """What `described_table` put in a Parquet file's metadata, if it wrote the file."""
+    about: dict[str, Any] = json.loads((schema.metadata or {}).get(_MARK, "{}"))
+    require(
+        about.get("version", 0) <= FORMAT_VERSION,
+        f"{name} was saved by a newer netharvest; upgrade to open it",
+    )
+    return about
+
+
+def described_table(edges: EdgeList) -> pa.Table:
+    """The edges, with the direction and the nodes that have no row in the metadata."""
+    alone = edges.isolated().to_pylist()
+    about = {"version": FORMAT_VERSION, "directed": edges.directed, "isolated": alone}
+    return edges.table().replace_schema_metadata({_MARK: json.dumps(about)})
+
+
+def write_arrows(edges: EdgeList, _: Attributes) -> Iterator[bytes]:
+    if not edges.directed:
+        edges = EdgeList.from_graph(edges.graph(directed=True, keep_loops=True))
+    names = quoted(edges.names, r'[\s"]|^[#%<{]|^->$')
+    sources, targets = picked(names, edges.sources), picked(names, edges.targets)
+    return lines(sources, f" {ARROW} ", targets, " ", edges.weights_or_ones())
+
+
+def write_edge_list(edges: EdgeList, _: Attributes) -> Iterator[bytes]:
+    weight = [] if edges.weights is None else [" ", edges.weights]
+    return lines(
+        picked(edges.names, edges.sources), " ", picked(edges.names, edges.targets), *weight
+    )
+
+
+def weight_column(headings: Sequence[str]) -> int | None:
+    """The column that is headed as weights are, or the third of pandas' and R's numbered ones."""
+    split = [[word for word in words(h) if word not in ("edge", "link")] for h in headings]
+    for name in WEIGHT_HEADINGS:
+        if [name] in split:
+            return split.index([name])
+    named = [heading for heading in headings if heading]
+    if named[:3] in (["0", "1", "2"], ["V1", "V2", "V3"], ["X1", "X2", "X3"]):
+        return list(headings).index(named[2])
+    return None
+
+
+def _weights(body: Body) -> np.ndarray | None:
+    rows = body.rows
+    if body.headings:
+        at = weight_column(body.headings)
+        if at is None or at in body.positions:
+            return None
+        spilt = ~holds(pc.equal(rows.column(len(body.headings)), ""))
+        if rows.separator == "," and at == len(body.headings) - 1 and spilt.any():
+            raise rows.fail(int(spilt.argmax()), "more fields than headings. A decimal comma?")
+        return rows.numbers(at, missing=1)
+    if rows.widths.max() < 3:
+        return None
+    third = rows.column(2)
+    if pc.all(pc.starts_with(third, "{")).as_py():
+        found = pc.extract_regex(pc.binary_join(rows.fields, spelt(" ")), _IN_DICTIONARY)
+        return weights_from(pc.struct_field(found, "weight").fill_null(""), rows.name)
+    # A third column without a heading may be anything. Numbers are weights.
+    sample = pc.replace_substring(third.filter(pc.not_equal(third, ""))[:100], ",", ".")
+    is_numeric = 2 * holds(pc.match_substring_regex(sample, NUMBER)).sum() > len(sample)
+    return rows.numbers(2, missing=1) if is_numeric else None
+
+
+def _typed_weights(column: "pa.ChunkedArray | pd.Series", name: str) -> np.ndarray:
+    values = np.asarray(column)
+    if values.dtype.kind not in "biuf":
+        return weights_from(as_text(column), name)
+    values = np.where(np.isnan(values), 1.0, values).astype(np.float64)
+    if len(endless := np.flatnonzero(np.isinf(values))):
+        raise InputError(f"{name}, edge {endless[0] + 1}: the weight is not a finite number")
+    return values
+
+
+def _type_column(headings: Sequence[str]) -> int | None:
+    return next((at for at, heading in enumerate(headings) if heading.lower() == "type"), None)
+
+
+def _as_typed(edges: EdgeList, types: pa.Array) -> EdgeList:
+    """Gephi's tables say of each edge whether it is directed."""
+    types = pc.utf8_lower(types)
+    if not pc.all(pc.is_in(types, text_array(["directed", "undirected"]))).as_py():
+        return edges
+    return with_directions(edges, holds(pc.equal(types, "directed")))
+
+
+def _adjacency_matrix(rows: Rows) -> EdgeList | None:
+    """A square table with the same names along its top and down its side."""
+    if len(rows) < 3 or rows.widths[0] not in (len(rows) - 1, len(rows)):
+        return None
+    body = rows.after(1)
+    names = body.column(0)
+    headings = rows.row(0)
+    corner = headings[: len(headings) - len(names)]
+    if any(corner) or headings[len(corner) :] != names.to_pylist() or body.widths[0] != len(rows):
+        return None
+    # pandas numbers both the rows and the columns of an edge list of two or three rows.
+    if headings[-len(names) :] in (["0", "1"], ["0", "1", "2"]):
+        return None
+    cells = np.column_stack([body.numbers(at + 1, missing=0) for at in range(len(names))])
+    sources, targets = np.nonzero(cells)
+    edges = EdgeList.from_positions(names, sources, targets, True, cells[sources, targets])
+    return replace(edges, directed=None) if (cells == cells.T).all() else edges
