@@ -2,23 +2,25 @@
 
 import os
 import re
-import time
 from dataclasses import dataclass
-from importlib.metadata import version
 from urllib.parse import parse_qsl, quote, quote_plus, urlencode, urljoin, urlsplit
 
 import requests
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry, parse_url
+from urllib3.util import parse_url
 
 from netharvest.errors import InputError, require
 from netharvest.schema import Strict
 from netharvest.web.patience import GaveUp, Pacer, TryAgain
+from netharvest.web.transport import (
+    MAX_REDIRECTS,
+    PASSING_STATUSES,
+    new_session,
+    pause_asked,
+    read_body,
+)
 
 TIMEOUT_SECONDS = (10, 60)
 MAX_REPLY_BYTES = 64 << 20
-MAX_REDIRECTS = 5
-_PASSING = {408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524}
 _HIDDEN = "[token]"
 
 
@@ -57,21 +59,17 @@ class Client:
             usual = "Bearer " if token.header.lower() == "authorization" else ""
             prefix = usual if token.prefix is None else token.prefix
             self._headers[token.header] = prefix + self._secret
-        self._session = requests.Session()
-        self._session.headers["User-Agent"] = f"netharvest/{version('netharvest')}"
-        self._session.auth = lambda request: request  # Or ~/.netrc would replace the token.
-        # Otherwise requests reads a redirect's whole body, whatever its size.
-        self._session.get_redirect_target = lambda resp: None  # type: ignore[method-assign]
+        self._session = new_session()
 
     def get(self, url: str, pacer: Pacer) -> Response:
         """Follows redirects. Raises `TryAgain` for an error that may pass."""
         for _ in range(MAX_REDIRECTS + 1):
             reply, body = self._send(url)
-            pause = _pause_asked(reply)
+            pause = pause_asked(reply)
             limited = reply.status_code == 403 and (
                 pause is not None or b"rate limit" in body.lower()
             )
-            if reply.status_code in _PASSING or limited:
+            if reply.status_code in PASSING_STATUSES or limited:
                 raise TryAgain(
                     f"HTTP {reply.status_code}", 60 if limited and pause is None else pause
                 )
@@ -118,12 +116,10 @@ class Client:
                 allow_redirects=False,
                 stream=True,
             ) as reply:
-                body = bytearray()
-                for block in reply.iter_content(1 << 16):
-                    body += block
-                    if len(body) > MAX_REPLY_BYTES:
-                        raise GaveUp(f"the reply is over the limit of {MAX_REPLY_BYTES >> 20} MiB")
-                return reply, bytes(body)
+                body, whole = read_body(reply, MAX_REPLY_BYTES)
+                if not whole:
+                    raise GaveUp(f"the reply is over the limit of {MAX_REPLY_BYTES >> 20} MiB")
+                return reply, body
         except (requests.exceptions.SSLError, requests.exceptions.InvalidHeader) as error:
             raise InputError(f"cannot ask {_origin(url)[1]}: {type(error).__name__}") from None
         except requests.RequestException as error:
@@ -149,21 +145,3 @@ def _origin(url: str) -> tuple[str | None, str | None, int]:
     except ValueError:
         raise GaveUp("the service gave a link that is not a URL") from None
     return parts.scheme, parts.host, parts.port or (443 if parts.scheme == "https" else 80)
-
-
-def _pause_asked(reply: requests.Response) -> float | None:
-    """Seconds, from `Retry-After`, or from the headers of a rate limit that is used up."""
-    try:
-        if "Retry-After" in reply.headers:
-            asked = reply.headers["Retry-After"].strip()
-            is_number = re.fullmatch(r"\d+(\.\d+)?", asked)
-            return float(asked) if is_number else Retry().parse_retry_after(asked)
-        for prefix in ("X-RateLimit", "RateLimit"):
-            if reply.headers.get(f"{prefix}-Remaining") == "0":
-                reset = float(reply.headers[f"{prefix}-Reset"])
-                # Services give either seconds to wait or a Unix time, some in milliseconds.
-                reset /= 1000 if reset > 1e12 else 1
-                return max(reset - time.time() if reset > 1e9 else reset, 0)
-    except (InvalidHeader, KeyError, ValueError):
-        pass
-    return None

@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import filelock
@@ -27,29 +28,55 @@ _SCHEMA = """
 
 
 class Journal:
-    """Values are JSON. Each write is committed before it returns."""
+    """Values are JSON. Each write is committed before it returns. Threads may share the facts."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, path: Path) -> None:
+        self._database = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        self._lock = Lock()
+        try:
+            ((version,),) = self._run("PRAGMA user_version")
+            require(version <= FORMAT_VERSION, f"{path} is from a newer netharvest; upgrade")
+            self._database.executescript(_SCHEMA.format(version=FORMAT_VERSION))
+        except BaseException:
+            self.close()
+            raise
 
     def replies(self) -> Iterator[dict[str, Any]]:
         for (reply,) in self._database.execute("SELECT reply FROM replies ORDER BY number"):
             yield json.loads(reply)
 
+    def count(self) -> int:
+        return int(self._run("SELECT count(*) FROM replies")[0][0])
+
     def append(self, reply: dict[str, Any]) -> None:
-        self._database.execute("INSERT INTO replies (reply) VALUES (?)", [json.dumps(reply)])
+        self._run("INSERT INTO replies (reply) VALUES (?)", json.dumps(reply))
 
     def retract(self, count: int) -> None:
         """Forget the last few replies."""
         newest = "SELECT number FROM replies ORDER BY number DESC LIMIT ?"
-        self._database.execute(f"DELETE FROM replies WHERE number IN ({newest})", [count])
+        self._run(f"DELETE FROM replies WHERE number IN ({newest})", count)
+
+    def discard(self, key: str, value: str) -> None:
+        """Forget the replies that have this value at this key."""
+        self._run("DELETE FROM replies WHERE json_extract(reply, ?) = ?", f"$.{key}", value)
 
     def recall(self, name: str) -> Any:
-        row = self._database.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
-        return row and json.loads(row[0])
+        rows = self._run("SELECT value FROM facts WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else None
 
     def remember(self, name: str, value: Any) -> None:
-        self._database.execute("REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
+        self._run("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    def forget(self, name: str) -> None:
+        self._run("DELETE FROM facts WHERE name = ?", name)
+
+    def close(self) -> None:
+        with self._lock:
+            self._database.close()
+
+    def _run(self, statement: str, *values: Any) -> list[Any]:
+        with self._lock:
+            return self._database.execute(statement, values).fetchall()
 
 
 @contextmanager
@@ -59,13 +86,9 @@ def open_journal(path: Path, subject: dict[str, Any]) -> Iterator[Journal]:
     try:
         with (
             filelock.FileLock(path.with_suffix(".lock"), timeout=0),
-            closing(sqlite3.connect(path, isolation_level=None)) as database,
+            closing(Journal(path)) as journal,
         ):
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            require(version <= FORMAT_VERSION, f"{path} is from a newer netharvest; upgrade")
-            database.executescript(_SCHEMA.format(version=FORMAT_VERSION))
-            journal = Journal(database)
-            if database.execute("SELECT 1 FROM replies LIMIT 1").fetchone():
+            if journal.count():
                 for key, saved in journal.recall("subject").items():
                     require(
                         saved == subject.get(key),

@@ -30,16 +30,21 @@ class GaveUp(InputError):
 class Pacer:
     """Spaces requests evenly. The journal holds the next free moment, so restarts keep to it."""
 
-    def __init__(self, interval: float, journal: Journal) -> None:
-        self._interval, self._journal = interval, journal
-        self._not_before: float = journal.recall("not_before") or 0.0
+    def __init__(self, interval: float, journal: Journal, name: str = "not_before") -> None:
+        self._interval, self._journal, self._name = interval, journal, name
+        self._not_before: float = journal.recall(name) or 0.0
 
-    def wait(self) -> None:
+    @property
+    def remaining(self) -> float:
+        """Seconds until a request may be sent."""
+        return max(self._not_before - time.time(), 0)
+
+    def wait(self, quietly: bool = False) -> None:
         """Return when a request may be sent."""
-        delay = self._not_before - time.time()
-        if delay > max(5, 2 * self._interval):
+        delay = self.remaining
+        if delay > max(5, 2 * self._interval) and not quietly:
             print(f"Waiting {delay:,.0f} s, as the service asked.", file=sys.stderr)
-        time.sleep(max(delay, 0))
+        time.sleep(delay)
         self.hold_off(self._interval)
 
     def hold_off(self, seconds: float) -> None:
@@ -49,7 +54,7 @@ class Pacer:
         )
         if seconds > 0 and time.time() + seconds > self._not_before:
             self._not_before = time.time() + seconds
-            self._journal.remember("not_before", self._not_before)
+            self._journal.remember(self._name, self._not_before)
 
     def persist(self, attempt: Callable[[], Result]) -> Result:
         """The result of `attempt`, which is called again for as long as that is reasonable."""

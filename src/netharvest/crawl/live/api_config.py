@@ -1,28 +1,16 @@
 """The YAML file that describes a JSON API. docs/live.md describes each key."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
-import jmespath
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import model_validator
 
-from netharvest.errors import InputError, require
-from netharvest.schema import Strict, check, read_yaml
-from netharvest.web.client import Token
+from netharvest.errors import require
+from netharvest.schema import Strict
+from netharvest.web.service_config import Expression, Missing, ServiceConfig, read_service_config
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("apis").glob("*.yaml"))}
-
-
-def _expression(text: str) -> str:
-    try:
-        jmespath.compile(text)
-    except jmespath.exceptions.JMESPathError:
-        raise InputError(f"'{text}' is not a JMESPath expression, such as items[].id") from None
-    return text
-
-
-Expression = Annotated[str, AfterValidator(_expression)]
 
 
 class Endpoint(Strict):
@@ -31,45 +19,13 @@ class Endpoint(Strict):
     degree: Expression | None = None
 
 
-class Paging(Strict):
-    style: Literal["page", "offset", "cursor", "link"]
-    size: PositiveInt
-    param: str | None = None
-    first: int | None = None
-    next: Expression | None = None
-
-    @model_validator(mode="after")
-    def _complete(self) -> Self:
-        require(self.style != "cursor" or self.next, "say under `next` where the cursor is")
-        return self
-
-
-class Missing(Strict):
-    statuses: list[int] = Field(default_factory=lambda: [404, 410, 451])
-    when: Expression | None = None
-
-
-class Rate(Strict):
-    requests: PositiveFloat = 1
-    seconds: PositiveFloat = 1
-
-
-class ApiConfig(Strict):
-    base_url: str = ""
+class ApiConfig(ServiceConfig):
     directed: bool = True
     outgoing: Endpoint
     incoming: Endpoint | None = None
-    paging: Paging | None = None
     name: Expression | None = None
     ignore_case: bool = False
     missing: Missing = Missing()
-    retry_when: Expression | None = None
-    error: Expression | None = None
-    token: Token | None = None
-    headers: dict[str, Annotated[str, Field(coerce_numbers_to_str=True)]] = Field(
-        default_factory=dict
-    )
-    rate: Rate = Rate()
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
@@ -94,14 +50,4 @@ class ApiConfig(Strict):
 
 def read_api_config(config: str | Path | dict[str, Any], base_url: str | None = None) -> ApiConfig:
     """From a file, a mapping, or the name of a shipped config."""
-    given, name = config, "the API's config"
-    if not isinstance(config, dict):
-        path, name = Path(config), str(config)
-        require(
-            path.is_file() or name in SHIPPED,
-            f"{name}: no such file. The configs that need none are {', '.join(SHIPPED)}.",
-        )
-        given = read_yaml(path if path.is_file() else SHIPPED[name])
-    if base_url and isinstance(given, dict):
-        given = given | {"base_url": base_url}
-    return check(ApiConfig, given, name)
+    return read_service_config(ApiConfig, SHIPPED, config, base_url)
