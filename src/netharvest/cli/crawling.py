@@ -97,5 +97,5 @@ def advise(
     as_json: Json = False,
 ) -> None:
     """Say which crawler to use, and on what evidence."""
-    graph = netharvest.read_graph(sample, False, header) if sample else None
+    graph = netharvest.read_graph(sample, False, header, weighted=False) if sample else None
     show(asdict(netharvest.advise(query, domain, graph, evidence)), as_json)

@@ -24,7 +24,7 @@ def properties(
     as_json: Json = False,
 ) -> None:
     """Measure a network: size, average degree, modularity, community size and clustering."""
-    network = netharvest.read_graph(graph, directed, header)
+    network = netharvest.read_graph(graph, directed, header, weighted=False)
     show(asdict(netharvest.properties(network, seed=seed)), as_json)
 
 

@@ -5,7 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-_FORMATS = "An edge list, CSV, TSV, Parquet, Matrix Market, KONECT or GML file, compressed or not."
+_FORMATS = (
+    "An edge list, a table (CSV, TSV, Excel, Parquet), or a Matrix Market, KONECT, GML, GraphML, "
+    "GEXF, Pajek, METIS or node-link JSON file, compressed or not."
+)
 
 GraphFile = Annotated[Path, Argument(metavar="GRAPH", help=_FORMATS)]
 SubscriptionsFile = Annotated[

@@ -125,7 +125,7 @@ def _shape_of(sample: "GraphSource", features: list[str]) -> list[float]:
     from netharvest.crawl.study.sample_shape import sample_shape
     from netharvest.graph.read import read_graph
 
-    graph = read_graph(sample, directed=False)
+    graph = read_graph(sample, directed=False, weighted=False)
     require(
         graph.edges >= _FEWEST_SAMPLE_EDGES,
         f"the sample has {graph.edges} edges; it needs at least {_FEWEST_SAMPLE_EDGES}",

@@ -56,6 +56,10 @@ class Sample:
     def degree(self, node: int) -> int:
         return len(self._neighbours[node])
 
+    def set_aside(self, node: int) -> None:
+        """Its reply is awaited, so it may not be chosen again."""
+        del self._open[node]
+
     def update(self, reply: Heard, newly_linked: list[int], closed: list[int]) -> None:
         self.queries += 1
         self._neighbours += [[] for _ in reply.new]

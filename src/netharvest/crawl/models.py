@@ -57,5 +57,9 @@ def budget_in_queries(budget: int | str, nodes: int) -> int:
     )
     assert written
     queries = int(written[1] or max(1, Fraction(written[2]) * nodes // 100))
-    require(queries <= MAX_BUDGET, f"the budget may be at most {MAX_BUDGET:,} queries")
+    require_budget(queries)
     return queries
+
+
+def require_budget(queries: int) -> None:
+    require(1 <= queries <= MAX_BUDGET, f"the budget must be from 1 to {MAX_BUDGET:,} queries")

@@ -175,7 +175,7 @@ def simulate(
         not model.directed or given.directed is not False,
         "this network is undirected, so it cannot be crawled under a directed query model",
     )
-    whole = read_graph(given, model.directed)
+    whole = read_graph(given, model.directed, weighted=False)
     require(whole.edges, "the graph holds no edges but loops")
     network = whole.largest_component()
     queries = budget_in_queries(budget, network.nodes)

@@ -152,3 +152,11 @@ def _activate(crawl: Crawl, node: int) -> None:
         crawl.traits[node].active = True
         crawl.queue[crawl.status[0].tail] = node
         crawl.status[0].tail += 1
+
+
+@routine
+def set_aside(crawl: Crawl, node: int) -> None:
+    """The node has closed with no reply, so another must stand for its family, and be the best."""
+    crawl.mood[0].best_key = ABSENT
+    _stand_alone(crawl, node)
+    _score(crawl, node)

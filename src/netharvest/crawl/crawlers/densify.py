@@ -29,7 +29,7 @@ def choose(crawl: Crawl) -> int:
         return _densest(crawl)
     for entry in range(status.held):
         crawl.places[crawl.held[entry]].is_candidate = False
-        _recount(crawl, crawl.held[entry])
+        recount(crawl, crawl.held[entry])
     status.held = phase.densify = phase.expand = phase.parked_below = 0
     return _outlying(crawl)
 
@@ -58,8 +58,8 @@ def learn(crawl: Crawl, node: int, count: int, first_new: int) -> None:
         phase.densify = phase.densify / 2 + (alpha * new / edges if edges else 0)
         phase.expand = phase.expand / 2 + ((edges - new) / edges if edges else 0)
     for entry in range(count):
-        _recount(crawl, crawl.reply[entry])
-    _recount(crawl, node)
+        recount(crawl, crawl.reply[entry])
+    recount(crawl, node)
 
 
 @inline
@@ -89,7 +89,7 @@ def _nominate(crawl: Crawl, node: int) -> None:
         crawl.places[node].is_candidate = True
         crawl.held[crawl.status[0].held] = node
         crawl.status[0].held += 1
-        _recount(crawl, node)
+        recount(crawl, node)
 
 
 @inline
@@ -100,7 +100,7 @@ def _key(crawl: Crawl, node: int) -> int:
 
 
 @routine
-def _recount(crawl: Crawl, node: int) -> None:
+def recount(crawl: Crawl, node: int) -> None:
     """Bring a node's entries in `by_degree` and in the tree up to date."""
     place, phase = crawl.places[node], crawl.phase[0]
     crawl.by_degree[place.degree, OPEN] -= place.counted_open
@@ -133,7 +133,7 @@ def _densest(crawl: Crawl) -> int:
     least, _ = _percentile(crawl, CANDIDATES, int(LOW_SHARE * phase.candidates))
     if least < phase.parked_below:
         for entry in range(crawl.status[0].held):
-            _recount(crawl, crawl.held[entry])
+            recount(crawl, crawl.held[entry])
         phase.parked_below = 0
     while True:
         node = top_item(crawl.tree)
@@ -143,7 +143,7 @@ def _densest(crawl: Crawl) -> int:
         elif _key(crawl, node) == top_key(crawl.tree):
             return node
         else:
-            _recount(crawl, node)
+            recount(crawl, node)
 
 
 @inline

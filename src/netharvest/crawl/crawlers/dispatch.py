@@ -63,3 +63,15 @@ def tell(
         elif kind == MED:
             greedy.learn_true_degrees(crawl, first_new)
         ranking.refresh(crawl, node)
+
+
+@inline
+def set_aside(crawl: Crawl, node: int) -> None:
+    """Close an open node while its reply is awaited, so that the crawler chooses others."""
+    status = crawl.status[0]
+    crawl.nodes[node].closed = True
+    status.open -= 1
+    if status.kind == DE:
+        densify.recount(crawl, node)
+    elif status.kind == ADAPTIVE:
+        policy.set_aside(crawl, node)
