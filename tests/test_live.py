@@ -25,6 +25,7 @@ from netharvest import (
     TryAgain,
     Unavailable,
     crawl_api,
+    read_graph,
     simulate,
 )
 from netharvest.crawl.live import explorer
@@ -67,6 +68,7 @@ def test_every_style_of_paging_recovers_the_whole_network(server, tmp_path, styl
     found = crawl_api(config, "0", 10_000, tmp_path)
     opened = nx.read_graphml(tmp_path / "graph.graphml")
     assert arcs(found) == set(opened.edges) == set(server.graph.edges)
+    assert read_graph(tmp_path / "edges.parquet").directed
     assert all(explored is True for _, explored in opened.nodes(data="explored"))
     assert found.summary()["exhausted"] and len(set(paths(server))) == len(paths(server))
 

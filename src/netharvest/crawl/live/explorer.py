@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from netharvest.crawl.adaptive.prior import load_prior
-from netharvest.crawl.custom import CrawlerSpec
-from netharvest.crawl.live.source import Name, Source
+from netharvest.crawl.custom import CrawlerSpec, custom_class
+from netharvest.crawl.live.source import Name, Terms
+from netharvest.crawl.models import require_budget
+from netharvest.crawl.roster import ORACLE
 from netharvest.crawl.state import DIRECTIONS, allocate
 from netharvest.crawl.stepper import Stepper
 from netharvest.errors import require
@@ -28,14 +30,24 @@ class Told:
     observed: int
 
 
+def require_live(crawler: CrawlerSpec, budget: int) -> None:
+    """Refuse a crawler or a budget that cannot serve, before anything is written."""
+    require_budget(budget)
+    require(crawler != ORACLE, "the oracle needs true degrees, so it only runs in simulation")
+    custom_class(crawler)
+
+
 class Explorer:
     def __init__(
-        self, source: Source, start: Name, crawler: CrawlerSpec, budget: int, seed: int
+        self, source: Terms, start: Name, crawler: CrawlerSpec, budget: int, seed: int
     ) -> None:
         self._source, self._crawler, self._budget, self._seed = source, crawler, budget, seed
         self.names: list[Name] = [start]
         self._numbers = {self._key(start): 0}
-        self.history: list[Told] = []
+        # All that the crawler went through: replies, nodes set aside, and None for a choice.
+        self._events: list[Told | int | None] = []
+        self.settled = True
+        """False if it was interrupted in mid-reply."""
         self.problems: dict[int, dict[str, str]] = {}
         self.first_query: dict[int, int] = {}
         self.queries = self._entries = 0
@@ -45,12 +57,27 @@ class Explorer:
 
     def choose(self) -> tuple[Name, str, Any] | None:
         """The node, direction and cursor to ask for, or None if no node is open."""
+        self._events.append(None)
         if not (query := self._stepper.choose()):
             return None
         return self.names[query[0]], DIRECTIONS[query[1]], self._cursors.get(query)
 
+    def set_aside(self, name: Name) -> None:
+        """Keep an open node from being chosen. Only for lists that come whole, on one side."""
+        self._events.append(node := self._numbers[self._key(name)])
+        self._stepper.set_aside(node)
+
     def hear(self, reply: dict[str, Any]) -> None:
         """Take in a reply in its saved form. It need not be to the query last chosen."""
+        self.settled = False
+        self._take_in(reply)
+        self.settled = True
+
+    @property
+    def history(self) -> list[Told]:
+        return [event for event in self._events if isinstance(event, Told)]
+
+    def _take_in(self, reply: dict[str, Any]) -> None:
         node, side = self._numbers[self._key(reply["node"])], DIRECTIONS.index(reply["direction"])
         self.queries += 1
         self.first_query.setdefault(node, self.queries)
@@ -86,8 +113,7 @@ class Explorer:
         self._entries += len(told.neighbours)
         if self._entries >= self._room:
             self._make_room(4 * self._entries)
-            self._stepper.choose()
-        self.history.append(told)
+        self._events.append(told)
         self._pass_on(told)
 
     def _pass_on(self, told: Told) -> None:
@@ -99,7 +125,7 @@ class Explorer:
         self._stepper.tell(told.node, told.side, count, told.more, told.degree, told.observed)
 
     def _make_room(self, entries: int) -> None:
-        """Start again in arrays that hold this many list entries, and replay the history."""
+        """Start again in arrays that hold this many list entries, and replay the events."""
         source, self._room = self._source, entries
         self._crawl = allocate(
             source.model,
@@ -111,6 +137,10 @@ class Explorer:
             load_prior(),
         )
         self._stepper = Stepper(self._crawl, self._crawler, source.model, self._seed)
-        for told in self.history:
-            self._stepper.choose()
-            self._pass_on(told)
+        for event in self._events:
+            if event is None:
+                self._stepper.choose()
+            elif isinstance(event, Told):
+                self._pass_on(event)
+            else:
+                self._stepper.set_aside(event)

@@ -11,12 +11,16 @@ import pandas as pd
 
 from netharvest.crawl.live.explorer import Explorer
 from netharvest.crawl.state import IN
-from netharvest.files.atomic import atomic_path
 from netharvest.files.tables import write_table
 from netharvest.graph.core import Graph, number_names, text_array
+from netharvest.graph.write import write_graph
 
 # Neither XML nor UTF-8 can hold these, so they are written as escapes.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def _writable(text: str) -> str:
+    return _UNWRITABLE.sub(lambda character: ascii(character[0])[1:-1], text)
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class LiveCrawl:
 
     @classmethod
     def of(cls, explorer: Explorer, directed: bool) -> "LiveCrawl":
-        names = [_UNWRITABLE.sub(lambda c: ascii(c[0])[1:-1], str(name)) for name in explorer.names]
+        names = [_writable(str(name)) for name in explorer.names]
         ordered, (position,) = number_names(text_array(names))
         arcs = [np.empty((2, 0), dtype=np.int64)]
         for told in explorer.history:
@@ -40,7 +44,7 @@ class LiveCrawl:
         table.loc[explorer.nodes["closed"], "status"] = "explored"
         table.loc[explorer.nodes["closed"] & explorer.nodes["believed"], "status"] = "believed"
         if explorer.problems:
-            problems = pd.DataFrame.from_dict(explorer.problems, orient="index")
+            problems = pd.DataFrame.from_dict(explorer.problems, orient="index").map(_writable)
             table.loc[problems.index, ["status", "reason"]] = problems.to_numpy()
         table["explored"] = table["status"] == "explored"
         table["first_query"] = pd.Series(explorer.first_query, dtype="Int64")
@@ -55,10 +59,10 @@ class LiveCrawl:
         return graph
 
     def write(self, folder: Path) -> None:
-        write_table(self.graph.edge_table(), folder / "edges.parquet")
+        write_graph(self.graph, folder / "edges.parquet")
         write_table(self.nodes, folder / "nodes.parquet")
-        with atomic_path(folder / "graph.graphml") as scratch:
-            nx.write_graphml(self.to_networkx(), scratch)
+        described = self.nodes.assign(label=self.nodes["node"]).set_index("node")
+        write_graph(self.graph, folder / "graph.graphml", described)
 
     def summary(self) -> dict[str, Any]:
         statuses = self.nodes["status"]

@@ -7,17 +7,14 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-
-from netharvest.crawl.custom import CrawlerSpec, custom_class
+from netharvest.crawl.custom import CrawlerSpec
 from netharvest.crawl.live.api_config import read_api_config
-from netharvest.crawl.live.explorer import Explorer
+from netharvest.crawl.live.explorer import Explorer, require_live
 from netharvest.crawl.live.json_api import JsonApi
+from netharvest.crawl.live.progress import progress_bar
 from netharvest.crawl.live.result import LiveCrawl
 from netharvest.crawl.live.source import FunctionSource, Name, Refused, Source, Unavailable
-from netharvest.crawl.models import MAX_BUDGET, Delivery, QueryModel, query_model
-from netharvest.crawl.roster import ORACLE
+from netharvest.crawl.models import Delivery, QueryModel, query_model
 from netharvest.errors import InputError, require
 from netharvest.seeds import derive_seed
 from netharvest.web.journal import Journal, open_journal
@@ -46,11 +43,9 @@ def crawl_api(
     `api` is a config (a file, a mapping or a shipped name) or a function that gives a node's
     neighbours. `query`, `page_size` and `interval`, in seconds between calls, describe a function.
     """
-    require(1 <= budget <= MAX_BUDGET, f"the budget must be from 1 to {MAX_BUDGET:,} queries")
+    require_live(crawler, budget)
     require(1 <= page_size < 2**31, "the page size must be at least 1")
-    require(crawler != ORACLE, "the oracle needs true degrees, so it only runs in simulation")
     require(str(start).strip(), "name the node to start from")
-    custom_class(crawler)
     source: Source = (
         FunctionSource(api, query_model(query), page_size, interval)
         if callable(api)
@@ -72,7 +67,8 @@ def crawl_api(
             _spend(explorer, source, journal, budget, progress)
         except BaseException:
             # It may have been cut off in mid-reply, or have heard replies since retracted.
-            explorer = replayed()
+            if not explorer.settled or explorer.queries != journal.count():
+                explorer = replayed()
             raise
         finally:
             result = LiveCrawl.of(explorer, source.model.directed)
@@ -84,9 +80,7 @@ def crawl_api(
 def _spend(explorer: Explorer, source: Source, journal: Journal, budget: int, show: bool) -> None:
     pacer = Pacer(source.interval, journal)
     doubtful: list[str | None] = []
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), disable=not show) as bar:
-        task = bar.add_task("queries", total=budget, completed=explorer.queries)
+    with progress_bar(explorer.queries, budget, show) as advance:
         while explorer.queries < budget and (query := explorer.choose()):
             reply = _ask(source, pacer, *query)
             problem = reply.get("problem")
@@ -102,9 +96,7 @@ def _spend(explorer: Explorer, source: Source, journal: Journal, budget: int, sh
                 )
             journal.append(reply)
             explorer.hear(reply)
-            bar.update(
-                task, completed=explorer.queries, description=f"{len(explorer.names):,} nodes"
-            )
+            advance(explorer.queries, f"{len(explorer.names):,} nodes")
     if "failed" in doubtful:
         # No later reply has shown that the service was up, so the next run asks these again.
         journal.retract(len(doubtful))

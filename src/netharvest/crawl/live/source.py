@@ -28,12 +28,17 @@ class Refused(Unavailable):
     """The node may be private, or we may be banned. Only a long run of these tells which."""
 
 
-class Source(Protocol):
+class Terms(Protocol):
+    """What a crawler must know of the replies that it will hear."""
+
     model: QueryModel
     page_size: int
+    ignore_case: bool
+
+
+class Source(Terms, Protocol):
     interval: float
     """Seconds between requests."""
-    ignore_case: bool
     identity: str
     """Differs between sources whose replies must not be mixed. It is saved, so holds no secret."""
 
