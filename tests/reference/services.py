@@ -49,11 +49,11 @@ def paged_lists(server, path, query):
 
 
 @contextmanager
-def serving(graph, page_size=5, answer=paged_lists):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+def serving(graph, page_size=5, answer=paged_lists, address="127.0.0.1"):
+    with ThreadingHTTPServer((address, 0), Handler) as server:
         server.graph, server.page_size, server.answer = graph, page_size, answer
         server.seen, server.next_host, server.fault = [], "", lambda *_: None
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.url = f"http://{address}:{server.server_port}"
         server.handle_error = lambda *_: None  # A client that was killed breaks the pipe.
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server

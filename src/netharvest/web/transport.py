@@ -47,6 +47,6 @@ def pause_asked(reply: requests.Response) -> float | None:
                 # Services give either seconds to wait or a Unix time, some in milliseconds.
                 reset /= 1000 if reset > 1e12 else 1
                 return max(reset - time.time() if reset > 1e9 else reset, 0)
-    except (InvalidHeader, KeyError, ValueError):
+    except (InvalidHeader, KeyError, OverflowError, ValueError):
         pass
     return None

@@ -1,0 +1,1 @@
+"""Collecting subscriptions: from OPML files, and by following blogrolls."""

@@ -1,0 +1,70 @@
+"""The commands `subscriptions` and `crawl blogs`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import netharvest
+from netharvest.cli.options import Json, Output, Seed
+from netharvest.cli.outputs import check_tables, write_tables
+from netharvest.cli.printing import show
+
+
+def subscriptions(
+    paths: Annotated[list[Path], Argument(help="OPML files, or folders or archives of them.")],
+    output: Output,
+    titles: Annotated[Path | None, Option(help="Write a table `feed, title`.")] = None,
+    skip_bad: Annotated[
+        bool, Option("--skip-bad", help="Name the files that cannot be read, and go on.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Read OPML files, a blog each, into a table `blog, feed`."""
+    from netharvest.blogs.collecting.exports import opml_files
+
+    files = opml_files(paths)
+    check_tables([*files], [output, titles])
+    found = netharvest.read_opml(files, skip_bad, progress=sys.stderr.isatty())
+    for warning in found.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    write_tables({output: lambda: found.subscriptions, titles: lambda: found.titles})
+    show(found.summary(), as_json)
+
+
+def crawl_blogs(
+    urls: Annotated[list[str], Argument(help="Sites, feeds or OPML lists to start from.")],
+    budget: Annotated[int, Option(help="Sites to visit in all, counting those of earlier runs.")],
+    output: Annotated[Path, Option("--output", "-o", help="A folder for the state and tables.")],
+    crawler: Annotated[str, Option(help="Any crawler of `simulate` but med.")] = "adaptive",
+    delay: Annotated[float, Option(help="Seconds between requests to one host.")] = 1.0,
+    parallel: Annotated[int, Option(help="Sites to visit at once.")] = 8,
+    contact: Annotated[
+        str | None, Option(help="Your URL or e-mail address, for the User-Agent.")
+    ] = None,
+    allow_private: Annotated[
+        list[str] | None,
+        Option(help="A private host, or a network such as 10.0.0.0/8, that links may lead to."),
+    ] = None,
+    retry: Annotated[
+        bool, Option("--retry", help="Try again the sites that could not be read.")
+    ] = False,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Follow blogrolls. Run it again to resume, or with a larger budget to go further."""
+    found = netharvest.crawl_blogs(
+        urls,
+        budget,
+        output,
+        crawler,
+        seed,
+        delay=delay,
+        parallel=parallel,
+        contact=contact,
+        allow_private=allow_private or (),
+        retry=retry,
+        progress=True,
+    )
+    show(found.summary() | {"table": str(output / "subscriptions.csv")}, as_json)
