@@ -1,6 +1,7 @@
 """Writing a file so that it is either whole or absent."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,27 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: str | Path, mark: str) -> Iterator[Path]:
+    """As `atomic_path`, for a folder. It replaces only a file, or a folder that holds `mark`."""
+    path = Path(path).resolve()
+    require(
+        not path.exists() or path.is_file() or (path / mark).exists(),
+        f"cannot write {path}: it is a folder that holds something else",
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Not a TemporaryDirectory, since workers on a cluster may run as another user of the group.
+    holder = path.with_name(f".{uuid4().hex}")
+    holder.mkdir()
+    try:
+        yield holder / "new"
+        if path.exists():
+            path.replace(holder / "old")
+        (holder / "new").replace(path)
+    finally:
+        shutil.rmtree(holder, ignore_errors=True)
 
 
 def write_text(path: str | Path, text: str) -> None:

@@ -89,19 +89,24 @@ def read_content(path: str | Path) -> Content:
     return contents[0]
 
 
-def read_members(path: str | Path, pattern: str | None = None) -> list[Content]:
-    """The members of an archive that match `pattern`, by name; or a plain file as it is."""
+def read_members(
+    path: str | Path, pattern: str | None = None, limit: int | None = None
+) -> list[Content]:
+    """The members of an archive that match `pattern`, by name; or a plain file as it is.
+
+    `limit` lowers the bytes that each may unpack to.
+    """
     path = Path(path)
     require(path.exists(), f"{path}: no such file")
     require(not path.is_dir(), f"{path} is a folder, not a file")
     with path.open("rb") as file, refusing_damage(path):
         if not is_archive(path):
-            return [_unpack(str(path), file)]
-        contents = [
-            _unpack(f"{path}/{name}", member)
-            for name, member in _members(path, file)
-            if _wanted(PurePath(name), pattern)
-        ]
+            return [_unpack(str(path), file, limit)]
+        contents, total = [], 0
+        for name, member in _members(path, file):
+            if _wanted(PurePath(name), pattern):
+                contents.append(_unpack(f"{path}/{name}", member, limit))
+                require_within_limit(str(path), total := total + len(contents[-1].data))
     require(contents, f"{path} holds no {pattern or 'data file'}")
     return sorted(contents, key=lambda content: content.name)
 
@@ -117,6 +122,8 @@ def _members(path: Path, file: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
             for entry in tar:
                 if entry.isfile() and (member := tar.extractfile(entry)):
                     yield entry.name, member
+            # Only at its very end does a compressed stream tell that it is whole.
+            _read_within_limit(str(path), tar.fileobj, None)  # type: ignore[arg-type]
 
 
 def _wanted(member: PurePath, pattern: str | None) -> bool:
@@ -127,25 +134,23 @@ def _wanted(member: PurePath, pattern: str | None) -> bool:
     return not member.name.lower().startswith(("readme", "meta.", "licen"))
 
 
-def _unpack(name: str, file: IO[bytes]) -> Content:
+def _unpack(name: str, file: IO[bytes], limit: int | None) -> Content:
     # xopen goes by content, so a file that a browser has already unpacked still opens.
-    with xopen(BytesIO(_read_within_limit(name, file)), "rb", threads=0) as unpacked:
-        return Content(name, _read_within_limit(name, unpacked))
+    with xopen(BytesIO(_read_within_limit(name, file, limit)), "rb", threads=0) as unpacked:
+        return Content(name, _read_within_limit(name, unpacked, limit))
 
 
-def _read_within_limit(name: str, file: IO[bytes]) -> bytes:
+def _read_within_limit(name: str, file: IO[bytes], limit: int | None) -> bytes:
     gathered = BytesIO()
     while block := file.read(1 << 24):
         gathered.write(block)
-        require_within_limit(name, gathered.tell())
+        require_within_limit(name, gathered.tell(), limit)
     return gathered.getvalue()
 
 
-def require_within_limit(name: str, size: int) -> None:
-    require(
-        size <= MAX_UNPACKED_BYTES,
-        f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB",
-    )
+def require_within_limit(name: str, size: int, limit: int | None = None) -> None:
+    limit = limit or MAX_UNPACKED_BYTES
+    require(size <= limit, f"{name} unpacks to more than the limit of {limit >> 20:,} MiB")
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Values for each node, such as its cluster, lined up with a graph's names."""
 
+from collections.abc import Iterable
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -40,6 +41,12 @@ def align_attributes(source: "AttributeSource | None", names: pa.Array) -> Attri
         f"node_{heading}" if heading.lower() in _TAKEN else heading: _widened(column).take(rows)
         for heading, column in zip(table.column_names, table.columns, strict=True)
     }
+
+
+def table_list(tables: "AttributeSource | Iterable[AttributeSource]") -> list[AttributeSource]:
+    """One table or several."""
+    is_one = isinstance(tables, str | PathLike) or hasattr(tables, "columns")
+    return [tables] if is_one else list(tables)
 
 
 def kind(column: pa.Array) -> str:

@@ -112,6 +112,8 @@ def _edges_of(source: GraphSource, header: bool | None, weighted: bool) -> EdgeL
         if Path(path).is_dir() and Path(path).suffix == ".parquet":
             return read_table(parquet_folder(path), None, path, weighted)
         return parse_edges(read_content(path), header=header, weighted=weighted)
+    if hasattr(source, "add_link"):  # A WebGraph, whose module imports this one.
+        return EdgeList.from_graph(source.graph)
     if hasattr(source, "columns"):
         return read_table(source, None, "the table", weighted)
     if hasattr(source, "get_edgelist"):

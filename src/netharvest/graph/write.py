@@ -79,7 +79,7 @@ def write_graph(
         Path(source) for source in (graph, node_attributes) if isinstance(source, str | PathLike)
     ]
     require_separate([*given], [Path(path)])
-    return write_edges(read_edges(graph, weighted=True).simplified(directed), path, node_attributes)
+    return write_edges(read_edges(graph, weighted=True), path, node_attributes, directed)[1]
 
 
 def require_graph_format(path: str | Path) -> None:
@@ -90,9 +90,13 @@ def require_graph_format(path: str | Path) -> None:
 
 
 def write_edges(
-    edges: EdgeList, path: str | Path, node_attributes: "AttributeSource | None" = None
-) -> list[str]:
-    """As `write_graph`, for edges that are simplified already."""
+    given: EdgeList,
+    path: str | Path,
+    node_attributes: "AttributeSource | None",
+    directed: bool | None,
+) -> tuple[EdgeList, list[str]]:
+    """The edges as written, and what was not kept."""
+    edges = given.simplified(directed)
     suffix = format_suffix(path)
     chosen = _ARROWS if suffix == ".txt" and edges.directed else FORMATS[suffix]
     attributes = align_attributes(node_attributes, edges.names)
@@ -107,7 +111,11 @@ def write_edges(
         write_blocks(path, chosen.blocks(edges, attributes))
     else:
         write_table(described_table(edges) if suffix == ".parquet" else edges.table(), path)
-    return _losses(edges, chosen) + ["node attributes"] * bool(attributes and not chosen.attributes)
+    lost = _losses(edges, chosen) + ["node attributes"] * bool(attributes and not chosen.attributes)
+    if directed is None and given.directed is None and len(given.sources) > len(edges.sources):
+        merged = given.graph(directed=True, keep_loops=True).edges - len(edges.sources)
+        lost += [f"opposite links ({merged:,} merged; --directed keeps them)"] * bool(merged)
+    return edges, lost
 
 
 def _losses(edges: EdgeList, chosen: Format) -> list[str]:

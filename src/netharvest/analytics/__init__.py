@@ -1,0 +1,1 @@
+"""Querying and analysing a graph: Cypher, vertex programs, and Spark."""

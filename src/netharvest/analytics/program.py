@@ -1,0 +1,116 @@
+"""A vertex program, and the SQL of its rounds, which DuckDB and Spark both run."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from netharvest.errors import require
+
+# What a vertex knows besides its state.
+_FACTS = {"name": None, "degree": "count(*)", "out_weight": "sum(weight)"}
+_RESERVED = {"id", "active", "message", "node", *_FACTS}
+
+
+@dataclass(frozen=True)
+class VertexProgram:
+    """Pregel's parts as SQL expressions, in which `:name` stands for one of `parameters`.
+
+    A vertex has `name`, `id` (a number that orders vertices as their names do), `degree` and
+    `out_weight` (of the edges that leave it), and its state.
+
+    - `initial`: the state. One expression gives the column `value`; a mapping gives several.
+    - `send`: over `src`, `edge.weight` and `dst`, the message to `dst`, or NULL for none. All
+      vertices send in the first round, and later those that have just received.
+    - `merge`: an aggregate of `message`.
+    - `update`: over a vertex that has received, and the merged `message`, its new state.
+    - `result`: over the last state, which is the table `vertices`. By default, the state.
+
+    The program halts when no message is sent, or after `max_iterations` rounds.
+    """
+
+    initial: str | Mapping[str, str]
+    send: str
+    merge: str
+    update: str | Mapping[str, str]
+    result: str | Mapping[str, str] | None = None
+    max_iterations: int | None = 100
+    parameters: Mapping[str, str | int | float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        parts = [self.initial, self.update, self.result or {}]
+        for column in (column for part in parts for column in _columns(part)):
+            require(
+                re.fullmatch(r"[a-z_][a-z0-9_]*", column) and column not in _RESERVED,
+                f"'{column}' cannot name a column: use lower case, and none of "
+                + ", ".join(sorted(_RESERVED)),
+            )
+        for column in _columns(self.update):
+            require(column in self.state, f"`update` sets '{column}', which `initial` does not")
+        require((self.max_iterations or 0) >= 0, "max_iterations must be 0 or more")
+
+    @property
+    def state(self) -> list[str]:
+        return list(_columns(self.initial))
+
+    def first_sql(self) -> str:
+        """The table `vertices`, from the tables `nodes(id, name)` and `edges(src, dst, weight)`."""
+        sums = {fact: total for fact, total in _FACTS.items() if total and self._uses(fact)}
+        nodes = "nodes"
+        if sums:
+            nodes = f"""(
+                SELECT id, name, {_list({fact: f"coalesce({fact}, 0)" for fact in sums})}
+                FROM nodes LEFT JOIN (SELECT src, {_list(sums)} FROM edges GROUP BY src) sums
+                ON src = id) vertex"""
+        return f"SELECT {self._kept()}, {_list(self.initial)}, TRUE AS active FROM {nodes}"
+
+    def round_sql(self) -> str:
+        """The next `vertices`, with `active` true of those that received a message."""
+        # Joining is most of the work, so the receiver is only looked up if it is asked about.
+        receiver = "JOIN vertices dst ON dst.id = edge.dst" * _mentions(self.send, "dst")
+        # Under other names at first, or one column's update could see another's new value.
+        updated = {
+            f"new_{column}": f"CASE WHEN receiver IS NULL THEN {column} ELSE ({update}\n) END"
+            for column, update in ({c: c for c in self.state} | _columns(self.update)).items()
+        }
+        return f"""
+            SELECT {self._kept()}, {_list({c: f"new_{c}" for c in self.state})}, active
+            FROM (
+                SELECT {self._kept()}, {_list(updated)}, receiver IS NOT NULL AS active
+                FROM (SELECT {self._kept()}, {", ".join(self.state)} FROM vertices) vertex
+                LEFT JOIN (
+                    SELECT receiver, ({self.merge}\n) AS message
+                    FROM (
+                        SELECT edge.dst AS receiver, ({self.send}\n) AS message
+                        FROM edges edge
+                        JOIN (SELECT * FROM vertices WHERE active) src ON src.id = edge.src
+                        {receiver}) sent
+                    WHERE message IS NOT NULL GROUP BY receiver) merged
+                ON receiver = id) updated"""
+
+    def result_sql(self) -> str:
+        result = self.result or {column: column for column in self.state}
+        return f"""
+            SELECT name AS node, {", ".join(_columns(result))}
+            FROM nodes JOIN (SELECT id, {_list(result)} FROM vertices) results USING (id)
+            ORDER BY id"""
+
+    def _kept(self) -> str:
+        """The facts that are copied from round to round: only those in use."""
+        return ", ".join(["id", *(fact for fact in _FACTS if self._uses(fact, after_start=True))])
+
+    def _uses(self, fact: str, after_start: bool = False) -> bool:
+        parts = [self.send, self.update, self.result or {}, {} if after_start else self.initial]
+        return any(_mentions(sql, fact) for part in parts for sql in _columns(part).values())
+
+
+def _columns(part: str | Mapping[str, str]) -> dict[str, str]:
+    return {"value": part} if isinstance(part, str) else dict(part)
+
+
+def _list(part: str | Mapping[str, str]) -> str:
+    # The line break ends any comment in a user's expression.
+    return ", ".join(f"({sql}\n) AS {column}" for column, sql in _columns(part).items())
+
+
+def _mentions(sql: str, word: str) -> bool:
+    return bool(re.search(rf"\b{word}\b", sql, re.IGNORECASE))

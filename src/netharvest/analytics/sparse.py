@@ -1,0 +1,89 @@
+"""The built-in measures on one machine, by SciPy. Each gives a value for every node."""
+
+import math
+
+import numpy as np
+from scipy.sparse import coo_array, csgraph, csr_array
+from scipy.sparse.linalg import LinearOperator, bicgstab, eigsh
+
+from netharvest.analytics.locality import blocked_arcs
+from netharvest.graph.core import Graph
+
+_HITS_ROUNDS, _HITS_TOLERANCE = 200, 1e-12
+
+
+def component_of(graph: Graph) -> np.ndarray:
+    """A number that the nodes of a weak component share."""
+    # One search from a hub settles most nodes, in a third of the time that labelling them takes.
+    hub = int(graph.degrees.argmax())
+    merged = np.arange(graph.nodes, dtype=np.int32)
+    merged[csgraph.breadth_first_order(_links(graph), hub, return_predecessors=False)] = hub
+    degrees = np.where(merged == hub, 0, graph.degrees)
+    heads = merged[graph.indices[np.repeat(merged != hub, graph.degrees)]]
+    rest = Graph(graph.names, np.append(0, degrees.cumsum()), heads, True)
+    return csgraph.connected_components(_links(rest), connection="weak")[1][merged]
+
+
+def distance_from(graph: Graph, source: int) -> np.ndarray:
+    """The least total weight of a path, or infinity."""
+    if graph.weights is not None:
+        return csgraph.dijkstra(_links(graph), indices=source)
+    order, parent = csgraph.breadth_first_order(_links(graph), source)
+    place = np.empty(graph.nodes, dtype=np.int64)
+    place[order] = np.arange(len(order))
+    # The search meets nodes level by level, and in the order of their parents.
+    parent_places, ends = place[parent[order[1:]]], [1]
+    while ends[-1] < len(order):
+        ends.append(1 + int(parent_places.searchsorted(ends[-1])))
+    distance = np.full(graph.nodes, np.inf)
+    distance[order] = np.repeat(np.arange(len(ends)), np.diff([0, *ends]))
+    return distance
+
+
+def rank_of(graph: Graph, damping: float, tolerance: float) -> np.ndarray:
+    """PageRank, with errors that sum to at most `tolerance`.
+
+    Solving x = 1 + damping · Pᵀx and scaling x to sum 1 is the same as having dangling nodes
+    link to all nodes.
+    """
+    tails, heads, weights = blocked_arcs(graph)
+    total = graph.degrees if weights is None else np.bincount(tails, weights, graph.nodes)
+    share = np.divide(damping, total, out=np.zeros(graph.nodes), where=total > 0)
+    weights = np.ones(len(tails)) if weights is None else weights
+    inward = coo_array((weights, (heads, tails)), shape=(graph.nodes, graph.nodes))
+    ones = np.ones(graph.nodes)
+    system = LinearOperator(inward.shape, lambda x: x - inward @ (x * share), dtype=np.float64)
+    with np.errstate(all="ignore"):
+        rank, failed = bicgstab(system, ones, ones / (1 - damping), rtol=tolerance / 2, maxiter=100)
+    rank = ones if failed and not abs(rank).max() < graph.nodes / (1 - damping) else rank
+    # BiCGSTAB takes a quarter of the steps, but only plain iteration has a bound on its error.
+    for _ in range(2 + math.ceil(math.log(1e-17 / graph.nodes, max(damping, 0.1)))):
+        previous, rank = rank, 1 + inward @ (rank * share)
+        if 2 * damping * abs(rank - previous).sum() <= tolerance * (1 - damping) * rank.sum():
+            break
+    return rank / rank.sum()
+
+
+def hubs_and_authorities(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """Kleinberg's scores, each scaled to sum 1."""
+    links = graph.matrix().astype(np.float64, copy=False)
+    # Iteration from equal scores also decides between parts that are equally strong.
+    authority = np.full(graph.nodes, 1 / graph.nodes)
+    for _ in range(_HITS_ROUNDS):
+        previous, authority = authority, links.T @ (links @ authority)
+        authority /= authority.sum()
+        if abs(authority - previous).sum() < _HITS_TOLERANCE:
+            break
+    else:
+        cocited = LinearOperator(links.shape, lambda x: links.T @ (links @ x), dtype=np.float64)
+        authority = abs(eigsh(cocited, 1, v0=authority, which="LA")[1][:, 0])
+    hub = links @ authority
+    return hub / hub.sum(), authority / authority.sum()
+
+
+def _links(graph: Graph) -> csr_array:
+    """csgraph copies any matrix that is not of floats, so these ones are a view of a single 1."""
+    links = graph.matrix()
+    if graph.weights is None:
+        links.data = np.broadcast_to(1.0, len(graph.indices))
+    return links
