@@ -81,7 +81,7 @@ def opml_files(paths: Iterable[str | Path]) -> list[Path]:
 
 
 def _contents(path: Path) -> list[Content]:
-    contents = read_members(path)
+    contents = read_members(path, limit=MAX_OPML_BYTES)
     if is_archive(path):
         contents = [content for content in contents if content.suffix in _SUFFIXES]
         require(contents, f"{path} holds no .opml or .xml file")
@@ -89,10 +89,6 @@ def _contents(path: Path) -> list[Content]:
 
 
 def _text(content: Content) -> str:
-    require(
-        len(content.data) <= MAX_OPML_BYTES,
-        f"{content.name} is over the limit of {MAX_OPML_BYTES >> 20} MiB",
-    )
     try:
         return markup_text(content.data)
     except UnicodeDecodeError as error:
