@@ -8,7 +8,7 @@ PIP_INDEX = $(or $(PIP_INDEX_URL),$(shell $(BIN)/pip config get global.index-url
 UV_INSTALL = $(BIN)/uv pip install --quiet --system-certs --compile-bytecode \
 	$(if $(PIP_INDEX),--default-index '$(PIP_INDEX)')
 
-.PHONY: all setup test bench pins packaged
+.PHONY: all setup spark test bench pins packaged
 
 all: setup
 	$(BIN)/snakemake --cores 8
@@ -23,6 +23,10 @@ $(BIN)/uv:
 	@echo "Installing the pinned packages into .venv"
 	@$(UV_INSTALL) --python $(BIN)/python --requirement requirements.txt --editable .
 	@touch $@
+
+# The optional extra, pinned. With it and Java, `make test` runs the Spark tests too.
+spark: setup
+	@$(UV_INSTALL) --python $(BIN)/python --requirement requirements-spark.txt
 
 test: setup
 	$(BIN)/ruff check .
@@ -49,3 +53,5 @@ packaged:
 pins: | $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev \
 		--no-header --no-annotate pyproject.toml --output-file requirements.txt
+	echo pyspark | $(BIN)/uv pip compile --quiet --universal --python-version 3.11 \
+		--no-header --no-annotate - --output-file requirements-spark.txt

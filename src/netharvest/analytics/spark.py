@@ -23,6 +23,8 @@ _SETTINGS = {
     "spark.sql.execution.arrow.maxRecordsPerBatch": "500000",
     # It plans each stage as a job of its own, and merges tasks by their input, not their work.
     "spark.sql.adaptive.enabled": "false",
+    # Our tables are partitioned by their keys already, and a broadcast goes through the driver.
+    "spark.sql.autoBroadcastJoinThreshold": "-1",
 }
 
 

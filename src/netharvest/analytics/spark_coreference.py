@@ -92,10 +92,7 @@ def shared_feeds(arcs: "DataFrame", subscriptions: int, tile_readers: int) -> "D
     down = readers.selectExpr(
         "blog AS other", "feed", "band AS tile_column", "explode(sequence(0, band)) AS tile_row"
     )
-    # The hint forbids a broadcast, which would leave the tiles where their feed was.
-    tiles = across.repartition(tasks, *tile).join(
-        down.repartition(tasks, *tile).hint("merge"), tile
-    )
+    tiles = across.repartition(tasks, *tile).join(down.repartition(tasks, *tile), tile)
     return tiles.where("tile_row < tile_column OR one < other").selectExpr(
         "least(one, other) AS low", "greatest(one, other) AS high", "bits"
     )

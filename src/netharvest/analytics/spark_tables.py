@@ -13,20 +13,29 @@ from netharvest.graph.core import Graph
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
+_ROUNDS_AN_ESTIMATE = 5
+
 
 class SparkTables:
     def __init__(self, session: "SparkSession", graph: SparkGraph) -> None:
         self._session, self.directed = session, graph.directed
+        self._rounds = 0
         graph.nodes.createOrReplaceTempView("nodes")
         graph.edges.createOrReplaceTempView("edges")
 
     def advance(self, sql: str, parameters: Mapping[str, Any]) -> int:
-        cached = self._session.sql(sql, dict(parameters)).persist()
-        active = cached.where("active").count()
-        # The checkpoint keeps the plan from growing with each round. Taken from the cache, it has
-        # a true size; Spark's estimate would double in digits each round and come to take minutes.
-        cached.localCheckpoint().createOrReplaceTempView("vertices")
-        cached.unpersist()
+        computed = self._session.sql(sql, dict(parameters))
+        # Spark's estimate of a join's size gains digits with each round, until planning takes
+        # minutes. A table in the cache has its true size, so every few rounds pass through there.
+        self._rounds += 1
+        if cached := self._rounds % _ROUNDS_AN_ESTIMATE == 0:
+            computed.persist().count()
+        # The checkpoint keeps the plan from growing. The count below computes it.
+        vertices = computed.localCheckpoint(eager=False)
+        vertices.createOrReplaceTempView("vertices")
+        active = vertices.where("active").count()
+        if cached:
+            computed.unpersist()
         return active
 
     def fetch(self, sql: str, parameters: Mapping[str, Any]) -> pa.Table:
