@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-NAMES = ("samplers", "greedy", "pagerank", "lfr", "reading", "scaling", "commands")
+NAMES = ("samplers", "greedy", "pagerank", "lfr", "reading", "scaling", "commands", "blogs", "blog_commands", "harvesting")
 
 for name in sys.argv[1:] or NAMES:
     module = importlib.import_module(f"benchmarks.{name}")

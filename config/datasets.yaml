@@ -231,6 +231,12 @@ vis-papers:
     format: reference-lists
     columns: [Paper DOI, Conference]
     pin: 2751 rows, 19212a0c361505c7dc50
+  authors:
+    url: *vis
+    file: vis_papers_1990-2015.csv
+    format: reference-lists
+    columns: [Paper DOI, Deduped author names]
+    pin: 7640 nodes, 9658 edges, 2d9faf5c8aa00ede0ca6
 
 reuters-21578:
   domain: news

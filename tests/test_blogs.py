@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 
 import networkx as nx
@@ -13,7 +14,9 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from netharvest import InputError, cluster, coreference, generate_blogosphere, read_graph
 from netharvest.blogs import relatedness
 from netharvest.blogs.evaluation import containment_scores, label_scores
-from netharvest.blogs.methods import METHODS
+from netharvest.blogs.methods import MEASURES, METHODS, Method
+from netharvest.blogs.partitioning import partition_graph
+from netharvest.blogs.thresholds import thresholds_for
 
 
 def table(rows):
@@ -24,13 +27,19 @@ def weights(graph):
     return {(a, b): weight for a, b, weight in graph.edge_table().itertuples(index=False)}
 
 
-def plain_coreference(rows, threshold):
+def plain_coreference(rows, threshold, measure="self-information"):
     rows = set(rows)
     readers, feeds = Counter(feed for _, feed in rows), {}
     for blog, feed in rows:
         feeds.setdefault(blog, set()).add(feed)
+    worth = {
+        "self-information": lambda feed, a, b: math.log2(len(rows) / readers[feed]),
+        "count": lambda feed, a, b: 1,
+        "cosine": lambda feed, a, b: 1 / math.sqrt(len(feeds[a]) * len(feeds[b])),
+        "rare": lambda feed, a, b: 1 / (readers[feed] - 1),
+    }[measure]
     pairs = {
-        (a, b): sum(math.log2(len(rows) / readers[feed]) for feed in feeds[a] & feeds[b])
+        (a, b): sum(worth(feed, a, b) for feed in feeds[a] & feeds[b])
         for a, b in combinations(sorted(feeds), 2)
     }
     return {pair: w for pair, w in pairs.items() if w > 0 and round(w, 9) >= threshold}
@@ -38,18 +47,37 @@ def plain_coreference(rows, threshold):
 
 @given(
     st.lists(st.tuples(st.sampled_from("abcdefg"), st.sampled_from("abcwxyz")), min_size=1),
-    st.sampled_from([0, 1, 2, 3.5]),
+    st.sampled_from([0, 0.5, 1, 2, 3.5]),
+    st.sampled_from(MEASURES),
 )
-def test_coreference_equals_the_definition(rows, threshold):
-    found = weights(coreference(table(rows), threshold))
-    assert found == pytest.approx(plain_coreference(rows, threshold))
+def test_coreference_equals_the_definition(rows, threshold, measure):
+    found = weights(coreference(table(rows), threshold, measure=measure))
+    assert found == pytest.approx(plain_coreference(rows, threshold, measure))
 
 
-def test_coreference_across_blocks_and_threads():
-    rows = generate_blogosphere(700).subscriptions()
-    expected = plain_coreference(list(rows.itertuples(index=False)), 40)
+@pytest.mark.parametrize(("measure", "threshold"), [*zip(MEASURES, (40, 4, 0.1, 0.5), strict=True)])
+def test_coreference_across_blocks_and_threads(measure, threshold):
+    rows = generate_blogosphere(600).subscriptions()
+    expected = plain_coreference(list(rows.itertuples(index=False)), threshold, measure)
     assert len(expected) > 1000
-    assert weights(coreference(rows, 40, threads=2)) == pytest.approx(expected)
+    assert weights(coreference(rows, threshold, 2, measure)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("blogs", [500, 5000])
+def test_a_threshold_can_be_chosen_by_the_mean_degree_that_it_leaves(blogs):
+    graph = generate_blogosphere(blogs).graph
+    (threshold,) = thresholds_for(graph, "self-information", [20])
+    assert coreference(graph, threshold).average_degree == pytest.approx(20, rel=0.05)
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_scaling_all_weights_changes_no_partition(name):
+    graph = coreference(generate_blogosphere(200, mixing=0.4).graph, 20)
+    first, *others = (
+        partition_graph(replace(graph, weights=unit * graph.weights), Method(name), 1, 1).clusters
+        for unit in (1, 1e-6, 3.7, 1e9)
+    )
+    assert all(other.equals(first) for other in others)
 
 
 def test_an_undirected_link_counts_both_ways():

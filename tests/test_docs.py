@@ -13,7 +13,7 @@ def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["files.md", "crawlers.md", "live.md"])
+@pytest.mark.parametrize("page", [page.name for page in sorted(DOCS.glob("*.md")) if examples(page.name, "python")])
 def test_the_python_examples_run(page, capsys):
     for example in examples(page, "python"):
         exec(example, {"__name__": "__main__"})

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from reference.radicchi import plain_communities, plain_rounds
+from scipy.cluster import hierarchy
 
-from netharvest import Graph, Method
+from netharvest import Graph, Method, cluster, generate_blogosphere
 from netharvest.blogs.methods import CYCLES, DEFINITIONS, WEIGHTINGS
 from netharvest.blogs.radicchi.algorithm import radicchi, removals
 from netharvest.graph.core import number_names, text_array
@@ -53,7 +54,7 @@ def check(graph, method):
     names = converted.names.to_pylist()
     order = [(r, names[u], names[v]) for r, u, v in zip(rounds, sources, targets, strict=True)]
     plain = [(r, *edge) for r, going in enumerate(plain_rounds(graph, method)) for edge in going]
-    assert order == plain
+    assert sorted(order) == sorted(plain)
     assert communities(converted, method) == plain_communities(graph, method)
 
 
@@ -97,3 +98,34 @@ def test_batch_without_tolerance_is_exact():
     graph, exact = ours(planted(4, whole_weights=False)), Method("radicchi")
     batch = replace(exact, name="radicchi-batch", tolerance=0)
     assert communities(graph, batch) == communities(graph, exact)
+
+
+@pytest.mark.parametrize("name", ["radicchi", "radicchi-batch"])
+def test_a_dense_graph_equals_the_plain_reference(name):
+    """Edges with many cycles are the ones that are only bounded until they come near."""
+    graph = nx.relabel_nodes(nx.random_partition_graph([20, 18], 0.9, 0.25, seed=1), str)
+    coin = random.Random(1)
+    nx.set_edge_attributes(
+        graph, {edge: coin.lognormvariate(0, 1) for edge in graph.edges}, "weight"
+    )
+    check(graph, Method(name, tolerance=0.05))
+
+
+def test_the_default_tolerance_recovers_planted_groups_as_the_exact_mode_does():
+    made = generate_blogosphere(2000)
+    exact, batch = (
+        cluster(made.graph, name, 50, made.labels).scores["nmi"]
+        for name in ("radicchi", "radicchi-batch")
+    )
+    assert exact > 0.7 and batch > exact - 0.05
+
+
+def test_scipy_cuts_the_linkage_into_the_dendrograms_communities():
+    found = cluster(generate_blogosphere(400, mixing=0.1).graph, "radicchi", 40)
+    linkage = found.linkage().to_numpy()
+    assert hierarchy.is_valid_linkage(linkage) and hierarchy.is_monotonic(linkage)
+    flat, placed = hierarchy.fcluster(linkage, 0, "distance"), found.clusters["cluster"].notna()
+    assert 0 < placed.sum() < len(placed) == linkage[-1, 3]
+    pairs = set(zip(flat[placed], found.clusters["cluster"][placed], strict=True))
+    assert len(pairs) == found.scores["clusters"] == len(set(flat)) - (~placed).sum() > 2
+    assert set(found.dendrogram["size"]) <= set(linkage[:, 3])

@@ -1,4 +1,4 @@
-# Needs subscriptions, real and planted. Makes co-reference graphs, clusters and their scores.
+# Needs subscriptions, real and planted. Makes clusters, their scores, and what describes them.
 
 
 def blog_data(wildcards):
@@ -6,9 +6,15 @@ def blog_data(wildcards):
     return f"results/{kind}/{wildcards.name}"
 
 
-def blog_results(_):
-    planted = [PLANTED] if plan.config.blogs.planted else []
-    return expand("results/blogs/{name}", name=obtained(plan.blogrolls) + planted)
+def blog_results(kind):
+    planted = [PLANTED] if plan.planted else []
+    return lambda _: expand(
+        "results/blogs/{name}/{kind}", name=obtained(plan.blogrolls) + planted, kind=kind
+    )
+
+
+def blog_stage(module):
+    return stage(module, "--folder {input:q} --output {output:q} --threads {threads}")
 
 
 rule cluster_blogs:
@@ -16,7 +22,7 @@ rule cluster_blogs:
     input:
         blog_data,
     output:
-        directory("results/blogs/{name}"),
+        directory("results/blogs/{name}/clusters"),
     log:
         "results/logs/cluster_blogs/{name}.log",
     benchmark:
@@ -29,14 +35,58 @@ rule cluster_blogs:
         settings=settings(plan.cluster_blogs),
         code=code("cluster_blogs"),
     shell:
-        stage("cluster_blogs", "--folder {input:q} --output {output:q} --threads {threads}")
+        blog_stage("cluster_blogs")
+
+
+rule sweep_blogs:
+    """Measures and thresholds, side by side."""
+    input:
+        blog_data,
+    output:
+        directory("results/blogs/{name}/sweep"),
+    log:
+        "results/logs/sweep_blogs/{name}.log",
+    benchmark:
+        "results/logs/sweep_blogs/{name}.time.tsv"
+    threads: 1
+    resources:
+        mem_mb=700,
+        runtime=120,
+    params:
+        settings=settings(plan.sweep_blogs),
+        code=code("sweep_blogs"),
+    shell:
+        blog_stage("sweep_blogs")
+
+
+rule describe_blogs:
+    """Names, the map, the groups inside, seeds, clean-ups and authors."""
+    input:
+        blog_data,
+    output:
+        directory("results/blogs/{name}/description"),
+    log:
+        "results/logs/describe_blogs/{name}.log",
+    benchmark:
+        "results/logs/describe_blogs/{name}.time.tsv"
+    threads: 1
+    resources:
+        mem_mb=600,
+        runtime=60,
+    params:
+        settings=settings(plan.describe_blogs),
+        code=code("describe_blogs"),
+    shell:
+        blog_stage("describe_blogs")
 
 
 use rule gather_lfr_networks as gather_blogs with:
     input:
-        blog_results,
+        blog_results(["clusters", "sweep", "description"]),
     output:
-        tables("blog_scores", "blog_clusters", "blog_dendrograms"),
+        tables("blog_scores", "blog_clusters", "blog_dendrograms", "blog_sweep", "blog_names"),
+        tables("blog_map", "blog_subgroups", "blog_interests", "blog_distributions"),
+        tables("blog_seeding", "blog_cleanups", "blog_authors", "blog_author_agreement"),
     log:
         "results/logs/gather_blogs.log",
 

@@ -1,11 +1,14 @@
-"""The clustering methods and their options."""
+"""The names of the relatedness measures and clustering methods, and the methods' options."""
 
 import math
 from dataclasses import dataclass
 
 from netharvest.errors import require, require_choice
 
-METHODS = ("leiden", "louvain", "infomap", "radicchi", "radicchi-batch")
+SELF_INFORMATION, COSINE, RARE = "self-information", "cosine", "rare"
+MEASURES = (SELF_INFORMATION, "count", COSINE, RARE)
+AUTO = "auto"
+METHODS = (AUTO, "leiden", "louvain", "infomap", "radicchi", "radicchi-batch")
 CDLIB = "cdlib:"
 CYCLES = ("triangles", "squares")
 DEFINITIONS = ("weak", "strong")
@@ -14,14 +17,16 @@ WEIGHTINGS = ("none", "multiply", "distance", "triangles")
 
 @dataclass(frozen=True)
 class Method:
-    """A method's name, or `cdlib:NAME`. The other fields are Radicchi's options."""
+    """A method's name, or `cdlib:NAME`. The other fields are options of some methods."""
 
-    name: str = "leiden"
+    name: str = AUTO
     cycles: str = "triangles"
     definition: str = "weak"
     weighting: str = "multiply"
-    tolerance: float = 0.05
+    tolerance: float = 0.3
     """In batch mode, a round removes every edge within this share of the lowest coefficient."""
+    direct_links: bool = True
+    """Whether `auto` may take a feed with a blog's name to be that blog."""
 
     def __post_init__(self) -> None:
         if not self.name.startswith(CDLIB):
@@ -37,6 +42,8 @@ class Method:
 
     @property
     def label(self) -> str:
+        if self.name == AUTO and not self.direct_links:
+            return "auto (no direct links)"
         if not self.is_radicchi:
             return self.name
         options = [self.cycles, self.definition, self.weighting]

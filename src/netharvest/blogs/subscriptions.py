@@ -1,9 +1,12 @@
 """Subscriptions: a directed Graph with an arc from each blog to each feed that it reads."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from netharvest.errors import InputError
 from netharvest.graph.core import Graph
 from netharvest.graph.read import GraphSource, read_edges
 
@@ -27,3 +30,30 @@ def read_subscriptions(
 def subscribing(subscriptions: Graph) -> np.ndarray:
     """Which nodes are blogs with at least one subscription."""
     return subscriptions.degrees > 0
+
+
+def readers_of(subscriptions: Graph) -> np.ndarray:
+    return np.bincount(subscriptions.indices, minlength=subscriptions.nodes)
+
+
+def blog_names(subscriptions: Graph) -> pd.Series:
+    return subscriptions.names.filter(subscribing(subscriptions)).to_pandas()
+
+
+def keep_subscriptions(subscriptions: Graph, keep: np.ndarray) -> Graph:
+    """The same nodes, with the arcs where the mask `keep` is true."""
+    indptr = np.concatenate([[0], np.cumsum(keep)])[subscriptions.indptr]
+    return Graph(subscriptions.names, indptr, subscriptions.indices[keep], True)
+
+
+def find_blogs(subscriptions: Graph, names: Iterable[object]) -> np.ndarray:
+    """The nodes of these names, each of which must be a subscribing blog."""
+    wanted = [names] if isinstance(names, str) else [str(name) for name in names]
+    nodes = pd.Index(subscriptions.names.to_pandas()).get_indexer(wanted)
+    unknown = np.flatnonzero((nodes < 0) | ~subscribing(subscriptions)[nodes])
+    if len(unknown):
+        raise InputError(
+            f"no blog called '{wanted[unknown[0]]}' subscribes to anything. "
+            f"Blogs are named like '{blog_names(subscriptions).iloc[0]}'."
+        )
+    return nodes

@@ -1,4 +1,4 @@
-"""The commands `coreference` and `cluster`."""
+"""The commands that relate, cluster and rank blogs."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,20 +6,34 @@ from typing import Annotated
 from typer import Option
 
 import netharvest
-from netharvest.blogs.methods import CYCLES, DEFINITIONS, METHODS, WEIGHTINGS, Method
+from netharvest.blogs.methods import (
+    CYCLES,
+    DEFINITIONS,
+    MEASURES,
+    METHODS,
+    SELF_INFORMATION,
+    WEIGHTINGS,
+    Method,
+)
 from netharvest.cli.options import Header, Json, Output, Seed, SubscriptionsFile, Threads
 from netharvest.cli.outputs import check_tables, write_tables
 from netharvest.cli.printing import show
 from netharvest.errors import require
+from netharvest.files.atomic import require_separate
 
-Threshold = Annotated[float, Option(help="Keep pairs with at least this relatedness, in bits.")]
+Threshold = Annotated[float, Option(help="Keep the pairs that are at least this related.")]
+Measure = Annotated[str, Option(help=f"Of relatedness: {', '.join(MEASURES)}.")]
 Undirected = Annotated[bool, Option("--undirected", help="Count each link both ways.")]
+Clusters = Annotated[Path | None, Option(help="An earlier table `blog, cluster`, for --inside.")]
+Inside = Annotated[str | None, Option(help="Look only at this cluster of --clusters.")]
+Titles = Annotated[Path | None, Option(help="A table `feed, title`, for names.")]
 
 
 def coreference(
     subscriptions: SubscriptionsFile,
     output: Output,
     threshold: Threshold = 0,
+    measure: Measure = SELF_INFORMATION,
     undirected: Undirected = False,
     header: Header = None,
     threads: Threads = None,
@@ -28,7 +42,7 @@ def coreference(
     """Relate blogs by the feeds that they share, as a table `source, target, weight`."""
     check_tables([subscriptions], [output])
     arcs = netharvest.read_subscriptions(subscriptions, undirected, header)
-    graph = netharvest.coreference(arcs, threshold, threads)
+    graph = netharvest.coreference(arcs, threshold, threads, measure)
     write_tables({output: graph.edge_table})
     counts = {"subscriptions": arcs.edges, "blogs": graph.nodes, "edges": graph.edges}
     show({**counts, "blogs_without_edges": int((graph.degrees == 0).sum())}, as_json)
@@ -39,7 +53,22 @@ def cluster(
     output: Output,
     method: Annotated[str, Option(help=f"{', '.join(METHODS)} or cdlib:NAME.")] = Method.name,
     threshold: Threshold = 0,
+    measure: Measure = SELF_INFORMATION,
     labels: Annotated[Path | None, Option(help="A table `node, label`, only for scores.")] = None,
+    clusters: Clusters = None,
+    inside: Inside = None,
+    most_connected: Annotated[
+        int | None, Option(help="Look only at this many blogs, the most related to others.")
+    ] = None,
+    titles: Titles = None,
+    names: Annotated[Path | None, Option(help="Write a table `cluster, blogs, name`.")] = None,
+    map_page: Annotated[Path | None, Option("--map", help="Write a map, as .html.")] = None,
+    graph: Annotated[
+        Path | None, Option(help="Write the graph with its clusters, as .graphml or .gexf.")
+    ] = None,
+    direct_links: Annotated[
+        bool, Option(help="auto: a feed with a blog's name may be taken for that blog.")
+    ] = Method.direct_links,
     cycles: Annotated[str, Option(help=f"Radicchi: {', '.join(CYCLES)}.")] = Method.cycles,
     definition: Annotated[
         str, Option(help=f"Radicchi: {', '.join(DEFINITIONS)}.")
@@ -53,6 +82,7 @@ def cluster(
     dendrogram: Annotated[
         Path | None, Option(help="Radicchi: write the nested communities.")
     ] = None,
+    linkage: Annotated[Path | None, Option(help="Radicchi: write them as SciPy's linkage.")] = None,
     seed: Seed = 0,
     undirected: Undirected = False,
     header: Header = None,
@@ -60,10 +90,84 @@ def cluster(
     as_json: Json = False,
 ) -> None:
     """Find blog communities, as a table `blog, cluster`."""
-    chosen = Method(method, cycles, definition, weighting, tolerance)
-    require(chosen.is_radicchi or not dendrogram, "only the Radicchi methods make a dendrogram")
-    check_tables([subscriptions, labels], [output, dendrogram])
+    chosen = Method(method, cycles, definition, weighting, tolerance, direct_links)
+    require(
+        chosen.is_radicchi or not (dendrogram or linkage),
+        "only the Radicchi methods make a dendrogram",
+    )
+    require(not map_page or map_page.suffix.lower() in (".html", ".htm"), "--map writes .html")
+    require(
+        not graph or graph.suffix.lower() in (".graphml", ".gexf"),
+        "--graph writes .graphml or .gexf",
+    )
+    inputs, tables = [subscriptions, labels, clusters, titles], [output, names, dendrogram, linkage]
+    check_tables(inputs, tables)
+    require_separate(inputs, [*tables, map_page, graph])
+    found = netharvest.cluster(
+        netharvest.read_subscriptions(subscriptions, undirected, header),
+        chosen,
+        threshold,
+        labels,
+        seed=seed,
+        threads=threads,
+        measure=measure,
+        among=_members(clusters, inside),
+        most_connected=most_connected,
+        titles=titles,
+    )
+    write_tables(
+        {
+            output: lambda: found.clusters,
+            names: lambda: found.names,
+            dendrogram: lambda: found.dendrogram,
+            linkage: found.linkage,
+        }
+    )
+    if map_page:
+        netharvest.write_map(found, map_page)
+    if graph:
+        found.write_graph(graph)
+    show(found.summary(), as_json)
+
+
+def interests(
+    subscriptions: SubscriptionsFile,
+    output: Output,
+    clusters: Clusters = None,
+    inside: Inside = None,
+    popular: Annotated[int, Option(help="How many of the most read feeds to group.")] = 30,
+    titles: Titles = None,
+    seed: Seed = 0,
+    undirected: Undirected = False,
+    header: Header = None,
+    as_json: Json = False,
+) -> None:
+    """List a community's interest groups, as a table `group, name, blog, feeds_read`."""
+    check_tables([subscriptions, clusters, titles], [output])
     arcs = netharvest.read_subscriptions(subscriptions, undirected, header)
-    found = netharvest.cluster(arcs, chosen, threshold, labels, seed=seed, threads=threads)
-    write_tables({output: lambda: found.clusters, dendrogram: lambda: found.dendrogram})
-    show(found.scores, as_json)
+    found = netharvest.interest_groups(arcs, _members(clusters, inside), popular, titles, seed)
+    write_tables({output: lambda: found.members})
+    show(found.summary(), as_json)
+
+
+def similar(
+    subscriptions: SubscriptionsFile,
+    blog: Annotated[list[str], Option(help="A seed blog. Repeat it for several.")],
+    output: Annotated[Path | None, Option("--output", "-o", help="Write the whole list.")] = None,
+    top: Annotated[int, Option(min=1, help="How many to print.")] = 20,
+    undirected: Undirected = False,
+    header: Header = None,
+    as_json: Json = False,
+) -> None:
+    """Rank the blogs that belong with a few seeds, as a table `blog, score`."""
+    check_tables([subscriptions], [output])
+    arcs = netharvest.read_subscriptions(subscriptions, undirected, header)
+    ranked = netharvest.similar_blogs(arcs, blog)
+    write_tables({output: lambda: ranked})
+    best = ranked.head(top).set_index("blog").to_dict("index")
+    show({"ranked": len(ranked), "best": best}, as_json)
+
+
+def _members(clusters: Path | None, inside: str | None) -> list[str] | None:
+    require((clusters is None) == (inside is None), "give --clusters and --inside together")
+    return None if clusters is None else netharvest.members_of(clusters, inside)

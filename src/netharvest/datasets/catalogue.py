@@ -4,16 +4,16 @@ import hashlib
 import os
 from glob import escape
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import StringConstraints, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from netharvest.errors import require
 from netharvest.schema import Strict
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
-PARTS = ("network", "subscriptions", "labels", "corpus")
+PARTS = ("network", "subscriptions", "labels", "authors", "corpus")
 
 
 class Wheel(Strict):
@@ -27,7 +27,7 @@ class Wheel(Strict):
 
 
 class Source(Strict):
-    """One of `url`, `wheel` and `path`, and how to read what is there."""
+    """One of `url`, `wheel` and `path`, and how to read what is there. Text alone will do too."""
 
     url: Annotated[str, StringConstraints(pattern=r"^https?://")] | None = None
     wheel: Wheel | None = None
@@ -41,6 +41,13 @@ class Source(Strict):
     header: bool | None = None
     pin: str | None = None
     """Counts and a digest of what the source parses to."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        return {"url" if given.startswith(("http://", "https://")) else "path": given}
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -75,7 +82,11 @@ class Dataset(Strict):
     network: Source | None = None
     subscriptions: Source | None = None
     labels: Source | None = None
+    authors: Source | None = None
+    """Pairs `paper, author`, where the subscriptions are citations."""
     corpus: Source | None = None
+    entities: list[Annotated[str, Field(coerce_numbers_to_str=True)]] = Field(default_factory=list)
+    """What to harvest from the corpus, besides what `harvest.entities` lists."""
 
     @model_validator(mode="after")
     def _has_data(self) -> Self:
@@ -83,6 +94,7 @@ class Dataset(Strict):
             self.network or self.subscriptions or self.corpus,
             "give at least one of network, subscriptions and corpus",
         )
+        require(self.corpus or not self.entities, "entities need a corpus")
         return self
 
     @property

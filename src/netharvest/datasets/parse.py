@@ -40,7 +40,7 @@ def parse_part(part: str, source: Source, path: Path, directed: bool | None) -> 
         edges = _reference_lists(_two_columns(contents[0], source))
     else:
         edges = parse_edges(contents[0], source.columns, source.header)
-    if part == "subscriptions":
+    if part in ("subscriptions", "authors"):
         return read_subscriptions(edges)
     return edges.graph(directed)
 

@@ -1,12 +1,26 @@
 """Figures of blog communities. Each comes with the data that it draws."""
 
+from itertools import product
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from scipy.special import zeta
 from scipy.stats import binomtest
 
-from netharvest.report.style import GOOD, NEUTRAL, WIDTH, Drawn, as_percent, panels
+from netharvest.report.style import (
+    DOTTED,
+    GOOD,
+    NEUTRAL,
+    WIDTH,
+    Drawn,
+    as_percent,
+    draw_lines,
+    finish,
+    look,
+    panels,
+)
 
 
 def score_heatmaps(scores: pd.DataFrame, measures: dict[str, str]) -> Drawn:
@@ -88,3 +102,65 @@ def dendrograms(communities: pd.DataFrame, edges: dict[str, int]) -> Drawn:
     figure.supxlabel("blogs", fontsize="medium")
     figure.supylabel("edges removed", fontsize="medium")
     return figure, communities
+
+
+def sweep_lines(sweep: pd.DataFrame, value: str, title: str) -> Drawn:
+    """A row of panels for each method, a panel for each data set, and a line for each measure."""
+    datasets, methods = sweep["dataset"].unique(), sweep["method"].unique()
+    figure, axes = panels(len(datasets) * len(methods), len(datasets), 1.7, True, True)
+    for panel, (method, dataset) in zip(axes, product(methods, datasets), strict=True):
+        own = sweep[(sweep["dataset"] == dataset) & (sweep["method"] == method)]
+        draw_lines(panel, own, "mean_degree", value, "measure", marker="o", markersize=3)
+        panel.set(xscale="log", ylim=(-0.05, 1.05))
+        panel.xaxis.set_major_formatter("{x:g}")
+        panel.xaxis.set_minor_formatter("")
+        if method == methods[0]:
+            panel.set_title(dataset)
+        if dataset == datasets[0]:
+            panel.set_ylabel(method)
+    finish(figure, sweep["measure"].unique(), "mean degree that the threshold leaves", title)
+    return figure, sweep
+
+
+def giant_scatter(sweep: pd.DataFrame) -> Drawn:
+    """The largest cluster against the weight that known groups keep inside."""
+    figure, axes = panels(sweep["method"].nunique(), 2, 2.8, True, True)
+    for panel, (method, own) in zip(axes, sweep.groupby("method", sort=False), strict=True):
+        sns.scatterplot(
+            own,
+            x="within_labels",
+            y="giant",
+            hue="dataset",
+            style="dataset",
+            legend=panel is axes[-1],
+            ax=panel,
+        )
+        panel.axvline(0.5, color=NEUTRAL, linestyle=DOTTED)
+        panel.set(title=method, xlabel="", ylabel="", xlim=(0, 1.03), ylim=(0, 1.05))
+        as_percent(panel.xaxis)
+        as_percent(panel.yaxis)
+    sns.move_legend(axes[-1], "upper left", bbox_to_anchor=(1, 1), title=None, frameon=False)
+    figure.supxlabel("weight between blogs of the same label", fontsize="medium")
+    figure.supylabel("placed blogs in the largest cluster", fontsize="medium")
+    return figure, sweep
+
+
+def tail_plots(counts: pd.DataFrame) -> Drawn:
+    """The share at or above each value, with the fitted power law over the part that it fits."""
+    figure, axes = panels(counts["dataset"].nunique(), 3, 2.3)
+    for panel, (dataset, both) in zip(axes, counts.groupby("dataset", sort=False), strict=True):
+        for quantity, own in both.groupby("quantity", sort=False):
+            total, fit, colour = own["count"].sum(), own.iloc[0], look(quantity)["color"]
+            panel.loglog(own["value"], own["count"][::-1].cumsum()[::-1] / total, **look(quantity))
+            if pd.notna(fit["exponent"]):
+                tail = own.loc[own["value"] >= fit["from_value"], "value"]
+                share = zeta(fit["exponent"], tail) / zeta(fit["exponent"], fit["from_value"])
+                fitted = share * fit["in_tail"] / total
+                panel.loglog(tail, fitted, color=colour, linewidth=5, alpha=0.25)
+        panel.set_title(dataset)
+        for axis in (panel.xaxis, panel.yaxis):
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter("")
+    return finish(
+        figure, counts["quantity"].unique(), "number", "share with that many or more"
+    ), counts

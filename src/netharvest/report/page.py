@@ -7,19 +7,18 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from jinja2 import Environment, StrictUndefined
 from markdown_it import MarkdownIt
 
 from netharvest.datasets.inventory import Inventory
+from netharvest.report.templates import render
 
 _PACKAGES = "netharvest snakemake numba numpy scipy pandas igraph tantivy wordfreq seaborn"
 
 
 def render_page(notebooks: list[Path], inventory: Inventory, config: dict[str, Any]) -> str:
-    source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-    template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
     versions = {name: version(name) for name in _PACKAGES.split()}
-    return template.render(
+    return render(
+        "page.html",
         sections=[_section(path) for path in notebooks],
         datasets=inventory,
         config=yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None),

@@ -69,6 +69,13 @@ def show_figure(drawn: Drawn, name: str, caption: str, folded: bool = False) -> 
     display({"image/png": b64encode(small.getvalue()).decode()}, metadata=note, raw=True)
 
 
+def show_page(page: str, title: str) -> None:
+    """A page of its own within the report, whose scripts can reach nothing outside it."""
+    style = "width: 100%; height: 38rem; border: 1px solid #dfe3e7; box-sizing: border-box"
+    attributes = f'title="{escape(title)}" sandbox="allow-scripts" style="{style}"'
+    _show(f'<iframe {attributes} srcdoc="{escape(page)}"></iframe>')
+
+
 def percent(share: float, digits: int = 0) -> str:
     return "–" if pd.isna(share) else f"{share:.{digits}%}"
 

@@ -36,6 +36,18 @@ _LOOKS: dict[str, tuple[str, Any]] = {
     "most-freq": ("#0072B2", "-"),
     "least-freq": ("#E69F00", DASHED),
     "fixed-freq": ("#009E73", "-"),
+    "feedback": ("#56B4E9", DASHED),
+    "partition": ("#882255", "-"),
+    "auto": ("#332288", DASHED),
+    "self-information": ("#0072B2", "-"),
+    "count": ("#56B4E9", DASHED),
+    "cosine": ("#D55E00", "-"),
+    "rare": ("#009E73", "-."),
+    "readers of a feed": ("#0072B2", "-"),
+    "feeds in a blogroll": ("#D55E00", DASHED),
+    "walk": ("#0072B2", "-"),
+    "summed relatedness": ("#E69F00", "-"),
+    "chance": ("#888888", "-"),
 }
 _SPARE = ("#44AA99", "#AA4499", "#661100", "#6699CC")
 GOOD, BAD, NEUTRAL = "#0072B2", "#D55E00", "#888888"

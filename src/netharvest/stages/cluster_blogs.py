@@ -5,41 +5,61 @@ from typing import Any
 
 import pandas as pd
 
-from netharvest.blogs import evaluation
-from netharvest.blogs.clustering import partition
-from netharvest.blogs.methods import Method
-from netharvest.blogs.relatedness import coreference, threshold_for_degree
+from netharvest.blogs.methods import AUTO, SELF_INFORMATION, Method
+from netharvest.blogs.partitioning import Partition, partition_graph, partition_subscriptions
+from netharvest.blogs.relatedness import coreference
+from netharvest.blogs.study.dataset import BlogData
+from netharvest.blogs.subscriptions import subscribing
+from netharvest.blogs.thresholds import thresholds_for
 from netharvest.files.tables import write_table
-from netharvest.graph.store import load_graph, save_graph
+from netharvest.graph.core import Graph
+from netharvest.graph.store import save_graph
 
 
 def main(
-    folder: Path, output: Path, threads: int, dataset: str, graphs: list[dict[str, Any]], seed: int
+    folder: Path,
+    output: Path,
+    threads: int,
+    dataset: str,
+    clean: dict[str, Any],
+    max_edges: int,
+    graphs: list[dict[str, Any]],
+    seed: int,
 ) -> None:
-    subscriptions = load_graph(folder / "subscriptions.parquet")
-    network, labelled = folder / "network.parquet", folder / "labels.parquet"
-    links = load_graph(network) if network.exists() else subscriptions
-    labels = pd.read_parquet(labelled) if labelled.exists() else None
+    data = BlogData.load(folder).cleaned(clean)
     scores, clusterings, dendrograms = [], [], []
+
+    def record(graph: str, method: Method, found: Partition, **about: float) -> None:
+        keys = {"dataset": dataset, "graph": graph, "method": method.label}
+        scores.append(keys | about | found.chosen | data.score(found.clusters))
+        clusterings.append(found.clusters.assign(**keys))
+        if found.dendrogram is not None:
+            dendrograms.append(found.dendrogram.assign(**keys))
+
+    for direct_links in (True, False):
+        found = partition_subscriptions(data.subscriptions, direct_links, seed, threads)
+        record("subscriptions", Method(AUTO, direct_links=direct_links), found)
     for position, wanted in enumerate(graphs, start=1):
-        threshold = wanted["threshold"]
-        name = f"threshold {threshold:g}" if threshold else "all pairs"
-        if degree := wanted["mean_degree"]:
-            threshold = threshold_for_degree(coreference(subscriptions, 0, threads), degree)
-            name = f"mean degree ≤ {degree:g}"
-        graph = coreference(subscriptions, threshold, threads)
-        if labels is not None:
-            evaluation.require_matching(graph.names.to_pandas(), labels)
+        name, threshold = _threshold(data.subscriptions, wanted, max_edges)
+        graph = coreference(data.subscriptions, threshold, threads, wanted["measure"])
         save_graph(graph, output / f"coreference-{position}.parquet")
         for method in (Method(**options) for options in wanted["methods"]):
-            keys = {"dataset": dataset, "graph": name, "method": method.label}
-            clusters, dendrogram = partition(graph, method, seed)
-            about = {"threshold": threshold, "edges": graph.edges}
-            scores.append(keys | about | evaluation.score_clusters(clusters, labels, links))
-            clusterings.append(clusters.assign(**keys))
-            if dendrogram is not None:
-                dendrograms.append(dendrogram.assign(**keys))
+            found = partition_graph(graph, method, seed, threads)
+            record(name, method, found, threshold=threshold, edges=graph.edges)
     write_table(pd.DataFrame(scores), output / "blog_scores.parquet")
     write_table(pd.concat(clusterings), output / "blog_clusters.parquet")
     if dendrograms:
         write_table(pd.concat(dendrograms), output / "blog_dendrograms.parquet")
+
+
+def _threshold(subscriptions: Graph, wanted: dict[str, Any], max_edges: int) -> tuple[str, float]:
+    """The graph's name, and its threshold. Only one that the user gave may exceed `max_edges`."""
+    measure, threshold = wanted["measure"], wanted["threshold"]
+    prefix = "" if measure == SELF_INFORMATION else f"{measure}, "
+    if threshold:
+        return f"{prefix}threshold {threshold:g}", threshold
+    fitting, degree = 2 * max_edges / subscribing(subscriptions).sum(), wanted["mean_degree"]
+    (threshold,) = thresholds_for(subscriptions, measure, [min(fitting, degree or fitting)])
+    if threshold and not (degree and degree <= fitting):
+        return f"{prefix}strongest {max_edges:,} pairs", threshold
+    return prefix + (f"mean degree ≤ {degree:g}" if degree else "all pairs"), threshold

@@ -3,6 +3,7 @@
 import numpy as np
 
 from netharvest.blogs.methods import Method
+from netharvest.blogs.radicchi.cycles import whole_graph
 from netharvest.blogs.radicchi.dendrogram import Dendrogram, build_dendrogram
 from netharvest.blogs.radicchi.removal import ONE_AT_A_TIME, removal_order
 from netharvest.blogs.radicchi.splits import split_tree
@@ -10,14 +11,16 @@ from netharvest.errors import require
 from netharvest.graph.core import Graph
 
 
-def radicchi(graph: Graph, method: Method) -> Dendrogram:
+def radicchi(graph: Graph, method: Method, threads: int | None = None) -> Dendrogram:
     """Remove the edge of lowest coefficient until none is left, and keep the splits that count."""
-    sources, targets, weights, rounds = removals(graph, method)
+    sources, targets, weights, rounds = removals(graph, method, threads)
     tree = split_tree(graph.nodes, sources, targets, weights, rounds, method.definition == "strong")
     return build_dendrogram(graph, tree, rounds)
 
 
-def removals(graph: Graph, method: Method) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def removals(
+    graph: Graph, method: Method, threads: int | None = None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The edges' sources, targets, weights and rounds, in the order removed."""
     require(not graph.directed, "Radicchi's method needs an undirected graph")
     sources, targets, weights = graph.edge_arrays()
@@ -26,23 +29,29 @@ def removals(graph: Graph, method: Method) -> tuple[np.ndarray, np.ndarray, np.n
     else:
         require((np.isfinite(weights) & (weights > 0)).all(), "weights must be positive")
         weights = weights / weights.mean()
-    # The lighter edge goes first, then the first by name. Weights that differ by rounding tie.
-    order = np.argsort(weights)
-    rank = np.empty(len(weights), dtype=np.int64)
-    rank[order] = np.cumsum(np.diff(weights[order], prepend=0) > 1e-11 * weights[order])
-    order = np.argsort(rank, kind="stable")
-    sources, targets, weights, rank = sources[order], targets[order], weights[order], rank[order]
-    lighter = np.searchsorted(rank, rank)
-    weights = weights[lighter]
+    exact, number = method.name == "radicchi", np.arange(len(weights))
+    if exact or method.weighting == "distance":
+        weights, lighter = _ranked(weights)
+    if exact:  # On a tie the lighter edge goes first, then the first by name.
+        by_weight = np.sort(lighter << 32 | number) & 0xFFFF_FFFF
+        number[by_weight] = number.copy()
 
-    gain = base = np.ones(len(weights))
-    if method.weighting == "multiply":
-        gain = base = weights
+    gain = weights
+    if method.weighting == "none":
+        gain = np.ones(len(weights))
     elif method.weighting == "distance":
-        gain = base = 1 / np.sqrt(2 * (1 - lighter / max(len(weights), 1)))
-    elif method.weighting == "triangles":
-        gain = weights
-    tolerance = method.tolerance if method.name == "radicchi-batch" else ONE_AT_A_TIME
-    squares = method.cycles == "squares"
-    order, rounds = removal_order(graph.nodes, sources, targets, gain, base, squares, tolerance)
+        gain = 1 / np.sqrt(2 * (1 - lighter / max(len(weights), 1)))
+    remains = whole_graph(graph, number, gain, method.cycles == "squares", threads)
+    tolerance = ONE_AT_A_TIME if exact else float(method.tolerance)
+    order, round_of = removal_order(remains, method.weighting != "triangles", tolerance)
+    rounds, order = round_of[order], by_weight[order] if exact else order
     return sources[order], targets[order], weights[order], rounds
+
+
+def _ranked(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weights, with those that differ by rounding made equal, and how many are lighter."""
+    order, lighter = np.argsort(weights), np.empty(len(weights), dtype=np.int64)
+    rising = weights[order]
+    steps = np.diff(rising, prepend=0) > 1e-11 * rising
+    lighter[order] = np.maximum.accumulate(np.arange(len(weights)) * steps)
+    return rising[lighter], lighter

@@ -1,202 +1,149 @@
 """The order in which Radicchi's method removes edges.
 
-Edges are numbered in the order that breaks ties. Each is in a tournament tree under a key that
-is higher the lower its coefficient. Losing a cycle lowers a coefficient, and is entered when the
-round ends.
-Losing a degree raises it, and is only noticed if the edge comes to the top.
+Only coefficients up to a horizon, just above the lowest, are kept exact. Any other edge has a lower
+bound, which holds until either of its entries has lost a set number of cycles. Losing a degree can
+only raise a coefficient.
+
+The heap holds nodes, each under the lowest key of its row when that was last read. Rows that lost
+anything are read after each round, so no edge is lower than both of its ends say. Edges are
+numbered in the order that breaks ties.
 """
 
-from typing import NamedTuple
+import heapq
 
 import numpy as np
 
+from netharvest.blogs.radicchi.cycles import Remains, hub_of, mark, note_change, remove, row_end
 from netharvest.compiled.jit import inline, kernel
-from netharvest.compiled.tournament import (
-    ABSENT,
-    new_tournament,
-    raise_key,
-    set_key,
-    top_item,
-    top_key,
-)
 
 ONE_AT_A_TIME = -1.0
-_NO_EDGE = -1
-_INFINITY_BITS = 0x7FF0_0000_0000_0000
 _NOISE_BITS = 16
-
-
-class Remains(NamedTuple):
-    """What is left of the graph. An edge's coefficient is (cycles * gain + base) / s."""
-
-    sources: np.ndarray
-    targets: np.ndarray
-    gain: np.ndarray
-    base: np.ndarray
-    cycles: np.ndarray
-    start: np.ndarray
-    degree: np.ndarray
-    neighbour: np.ndarray
-    edge: np.ndarray  # The number of the edge to each entry of `neighbour`.
-    edge_to: np.ndarray  # While a node is marked: its edge to each other node.
-    changed: np.ndarray  # A count, then the edges that have lost a cycle in this round.
-    is_changed: np.ndarray
-    tree: np.ndarray
-    squares: bool
-
-
-def removal_order(
-    nodes: int,
-    sources: np.ndarray,
-    targets: np.ndarray,
-    gain: np.ndarray,
-    base: np.ndarray,
-    squares: bool,
-    tolerance: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The edges in the order removed, and the round in which each of those went."""
-    edges, ends = len(sources), np.append(sources, targets)
-    by_node = np.argsort(ends, kind="stable")
-    degree = np.bincount(ends, minlength=nodes)
-    remains = Remains(
-        sources,
-        targets,
-        gain,
-        base,
-        cycles=np.zeros(edges, dtype=np.int64),
-        start=np.cumsum(degree) - degree,
-        degree=degree,
-        neighbour=np.append(targets, sources)[by_node].view(np.uint32),
-        edge=(by_node % max(edges, 1)).astype(np.int32),
-        edge_to=np.full(nodes, _NO_EDGE, dtype=np.int32),
-        changed=np.zeros(edges + 2, dtype=np.uint32),
-        is_changed=np.zeros(edges, dtype=np.bool_),
-        tree=new_tournament(edges),
-        squares=squares,
-    )
-    order, rounds = np.empty(edges, dtype=np.int64), np.empty(edges, dtype=np.int64)
-    _remove_all(remains, float(tolerance), order, rounds)
-    return order, rounds
+_EDGE_BITS = 32
+_WAITING = -1
+_HEADROOM = 1.02
 
 
 @kernel
-def _remove_all(remains: Remains, tolerance: float, order: np.ndarray, rounds: np.ndarray) -> None:
-    _remove_in_rounds(remains, tolerance, order, rounds)
+def removal_order(
+    remains: Remains, scaled: bool, tolerance: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The edges in the order removed, and the round in which each edge went.
 
-
-@inline
-def _remove_in_rounds(
-    remains: Remains, tolerance: float, order: np.ndarray, rounds: np.ndarray
-) -> None:
-    for edge in range(len(order)):
-        remains.cycles[edge] = _visit_cycles(remains, edge, False)
-        raise_key(remains.tree, edge, _key(_coefficient(remains, edge)))
+    A coefficient is (cycles + 1) * gain / s if `scaled`, and otherwise (cycles * gain + 1) / s.
+    """
+    edges = len(remains.entry_of)
+    order, round_of = np.empty(edges, dtype=np.int64), np.full(edges, _WAITING)
+    # A row tells the truth up to the horizon if it was read at this time. Each round, and each
+    # move of the horizon, is a new time.
+    read_at, time, horizon = np.full(len(remains.start), -1), 0, 0
+    heap = [(0, 0, 0, 0) for _ in range(0)]
+    due = np.empty(len(remains.start) + 1, dtype=np.uint32)
     removed = this_round = 0
-    while removed < len(order):
-        first, edge = removed, _lowest(remains)
-        last_key = _key(_coefficient(remains, edge) * (1 + tolerance))
-        while True:
-            set_key(remains.tree, edge, ABSENT)
-            order[removed], rounds[removed] = edge, this_round
-            removed += 1
-            if tolerance == ONE_AT_A_TIME or removed == len(order):
-                break
-            edge = _lowest(remains)
-            if top_key(remains.tree) < last_key:
-                break
-        for taken in range(first, removed):
-            remains.is_changed[order[taken]] = True  # For good, which keeps it out of the tree.
-        for taken in range(first, removed):
-            edge = order[taken]
-            _detach(remains, remains.sources[edge], edge)
-            _detach(remains, remains.targets[edge], edge)
-            _visit_cycles(remains, edge, True)
+
+    def read(node: int, time: int, horizon: int) -> None:
+        read_at[node] = time
+        if remains.degree[node]:
+            key = _read_row(remains, node, scaled, horizon, due)
+            edge = _first_edge_at(remains, node, key) if tolerance == ONE_AT_A_TIME else 0
+            heapq.heappush(heap, (key, edge, node, time))
+
+    while removed < edges:
+        time += 1
         for position in range(1, remains.changed[0] + 1):
-            edge = remains.changed[position]
-            remains.is_changed[edge] = False
-            raise_key(remains.tree, edge, _key(_coefficient(remains, edge)))
+            remains.is_changed[remains.changed[position]] = False
+            read(np.int64(remains.changed[position]), time, horizon)  # type: ignore[arg-type]
         remains.changed[0] = 0
+        first, limit = removed, 0
+        while heap and (removed == first or heap[0][0] <= limit):
+            key, edge, node, when = heapq.heappop(heap)
+            if when != read_at[node]:
+                continue
+            if removed == first:
+                limit = key if tolerance <= 0 else _key(_value(key + 1) * (1 + tolerance))
+                if limit > horizon:
+                    time, horizon = time + 1, max(limit, _key(_value(limit) * _HEADROOM))
+            if when != time:
+                read(node, time, horizon)
+            elif tolerance == ONE_AT_A_TIME:
+                order[removed], round_of[edge] = edge, this_round
+                removed += 1
+                break
+            else:
+                for entry in range(remains.start[node], row_end(remains, node)):
+                    if remains.key[entry] <= limit and round_of[remains.edge[entry]] == _WAITING:
+                        order[removed] = remains.edge[entry]
+                        round_of[remains.edge[entry]] = this_round
+                        removed += 1
+                note_change(remains, node)
+        going = order[first:removed]
+        for position in range(len(going)):
+            going[position] |= np.int64(hub_of(remains, going[position])) << _EDGE_BITS
+        if len(going) > 1:
+            going.sort()
+        _remove_by_hub(remains, going)
         this_round += 1
+    return order, round_of
 
 
 @inline
-def _lowest(remains: Remains) -> int:
-    while True:
-        edge = top_item(remains.tree)
-        key = _key(_coefficient(remains, edge))
-        if key == top_key(remains.tree):
-            return edge
-        set_key(remains.tree, edge, key)
+def _read_row(remains: Remains, node: int, scaled: bool, horizon: int, due: np.ndarray) -> int:
+    """Renew the keys that are near or no longer hold, and give the lowest key."""
+    # Listed first, so that the renewals can wait for memory side by side.
+    count, least = np.uint32(0), np.iinfo(np.int64).max
+    for entry in range(remains.start[node], row_end(remains, node)):
+        due[count] = entry
+        count += (remains.key[entry] <= horizon) | (remains.cycles[entry] < remains.floor[entry])
+        count = np.uint32(count)
+    for position in range(count):
+        _renew(remains, node, due[position], scaled, horizon)
+    for entry in range(remains.start[node], row_end(remains, node)):
+        least = min(least, remains.key[entry])
+    return least
 
 
 @inline
-def _coefficient(remains: Remains, edge: int) -> float:
-    one = remains.degree[remains.sources[edge]] - 1
-    other = remains.degree[remains.targets[edge]] - 1
+def _first_edge_at(remains: Remains, node: int, key: int) -> int:
+    first = len(remains.entry_of)
+    for entry in range(remains.start[node], row_end(remains, node)):
+        if remains.key[entry] == key:
+            first = min(first, remains.edge[entry])
+    return first
+
+
+@inline
+def _renew(remains: Remains, node: int, entry: int, scaled: bool, horizon: int) -> None:
+    """Between them, the two entries may lose half of the cycles that keep the edge far."""
+    one, other = remains.degree[node] - 1, remains.degree[remains.neighbour[entry]] - 1
     possible = one * other if remains.squares else min(one, other)
-    return (remains.cycles[edge] * remains.gain[edge] + remains.base[edge]) / possible
+    twin, gain = remains.twin[entry], remains.gain[entry]
+    cycles, base = remains.cycles[entry] + remains.cycles[twin], gain if scaled else 1.0
+    spare = (cycles * gain + base - _value(horizon + 1) * possible) / gain
+    slack = int(min(spare, cycles) / 4) if spare > 0 else 0
+    remains.floor[entry] = remains.cycles[entry] - slack
+    remains.floor[twin] = remains.cycles[twin] - slack
+    remains.key[entry] = _key(((cycles - 2 * slack) * gain + base) / possible)
 
 
 @inline
 def _key(coefficient: float) -> int:
-    """Rounded, so that coefficients that are equal on paper tie. Infinity gets the lowest key."""
-    bits = int(np.float64(coefficient).view(np.int64))
-    return 1 + ((_INFINITY_BITS - bits + (1 << _NOISE_BITS - 1)) >> _NOISE_BITS)
+    """Rounded, so that coefficients that are equal on paper tie."""
+    return (int(np.float64(coefficient).view(np.int64)) + (1 << _NOISE_BITS - 1)) >> _NOISE_BITS
 
 
 @inline
-def _visit_cycles(remains: Remains, edge: int, breaking: bool) -> int:
-    """Count the cycles through `edge`. If `breaking`, take each from its other edges' counts."""
-    one, other = remains.sources[edge], remains.targets[edge]
-    if remains.degree[one] > remains.degree[other]:
-        one, other = other, one
-    near, far = (other, one) if remains.squares else (one, other)
-    for entry in range(remains.start[near], remains.start[near] + remains.degree[near]):
-        remains.edge_to[remains.neighbour[entry]] = remains.edge[entry]
-    remains.edge_to[far] = _NO_EDGE
-    if remains.squares:
-        found = 0
-        for entry in range(remains.start[far], remains.start[far] + remains.degree[far]):
-            if remains.neighbour[entry] != near:
-                closed = _close_paths(remains, remains.neighbour[entry], breaking)
-                found += closed
-                if breaking and closed:
-                    _lose(remains, remains.edge[entry], closed)
-    else:
-        found = _close_paths(remains, far, breaking)
-    for entry in range(remains.start[near], remains.start[near] + remains.degree[near]):
-        remains.edge_to[remains.neighbour[entry]] = _NO_EDGE
-    return found
+def _value(key: int) -> float:
+    return np.int64(min(key, _key(np.inf)) << _NOISE_BITS).view(np.float64)
 
 
 @inline
-def _close_paths(remains: Remains, node: int, breaking: bool) -> int:
-    """Count the two-edge paths from `node` to the marked node."""
-    found, first = 0, np.uint64(remains.start[node])
-    for position in range(np.uint64(remains.degree[node])):
-        entry = first + np.uint64(position)
-        closing = remains.edge_to[remains.neighbour[entry]]
-        found += closing != _NO_EDGE
-        if breaking and closing != _NO_EDGE:
-            _lose(remains, closing, 1)
-            _lose(remains, remains.edge[entry], 1)
-    return found
-
-
-@inline
-def _lose(remains: Remains, edge: int, cycles: int) -> None:
-    remains.cycles[edge] -= cycles
-    if not remains.is_changed[edge]:
-        remains.is_changed[edge] = True
-        remains.changed[0] += 1
-        remains.changed[remains.changed[0]] = edge
-
-
-@inline
-def _detach(remains: Remains, node: int, edge: int) -> None:
-    entry = remains.start[node]
-    while remains.edge[entry] != edge:
-        entry += 1
-    remains.degree[node] -= 1
-    last = remains.start[node] + remains.degree[node]
-    remains.neighbour[entry], remains.edge[entry] = remains.neighbour[last], remains.edge[last]
+def _remove_by_hub(remains: Remains, going: np.ndarray) -> None:
+    """`going` is sorted, with each edge's hub in the high bits, which are cleared here."""
+    position = 0
+    while position < len(going):
+        hub = going[position] >> _EDGE_BITS
+        mark(remains, hub, True)
+        while position < len(going) and going[position] >> _EDGE_BITS == hub:
+            going[position] &= (1 << _EDGE_BITS) - 1
+            remove(remains, hub, going[position])
+            position += 1
+        mark(remains, hub, False)

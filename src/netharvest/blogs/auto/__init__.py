@@ -1,0 +1,1 @@
+"""The default clustering, which chooses its own resolution."""

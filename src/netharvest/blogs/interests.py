@@ -1,0 +1,80 @@
+"""The interest groups within a community: popular feeds that are read together, and by whom."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netharvest.blogs.auto.algorithm import group_subscriptions
+from netharvest.blogs.naming import FEEDS_IN_NAME, SEPARATOR, read_titles
+from netharvest.blogs.subscriptions import keep_subscriptions, read_subscriptions, readers_of
+from netharvest.blogs.subsets import subscriptions_of
+from netharvest.errors import require
+from netharvest.graph.labels import LabelSource
+from netharvest.graph.read import GraphSource
+
+
+@dataclass(frozen=True)
+class Interests:
+    groups: pd.DataFrame
+    """`group, name, feeds, readers`, numbered from 0 by falling number of subscriptions."""
+    feeds: pd.DataFrame
+    """`group, feed, readers`."""
+    members: pd.DataFrame
+    """`group, name, blog, feeds_read`. A blog is in every group from which it reads a feed."""
+    evidence_bits: float
+    """At 0 or below, chance explains the grouping as well."""
+
+    def summary(self) -> dict[str, Any]:
+        rows = self.groups.astype({"group": str}).set_index("group")
+        groups = rows[["feeds", "readers", "name"]].to_dict("index")
+        return {"evidence_bits": self.evidence_bits, "groups": groups}
+
+
+def interest_groups(
+    subscriptions: GraphSource,
+    among: Iterable[object] | None = None,
+    popular: int = 30,
+    titles: LabelSource | None = None,
+    seed: int = 0,
+) -> Interests:
+    """Group the `popular` feeds that the blogs `among` read most, by the readers that they share.
+
+    >>> rows = pd.DataFrame({"blog": list("aabbccdd"), "feed": list("wxwxyzyz")})
+    >>> interest_groups(rows).groups["name"].tolist()
+    ['w · x', 'y · z']
+    """
+    require(popular >= 1, f"look at 1 popular feed or more, not {popular}")
+    graph, known = read_subscriptions(subscriptions), read_titles(titles)
+    graph = graph if among is None else subscriptions_of(graph, among)
+    readers = readers_of(graph)
+    chosen = np.zeros(graph.nodes, dtype=bool)
+    chosen[np.argsort(-readers, kind="stable")[:popular]] = True
+    chosen &= readers > 1
+    graph = keep_subscriptions(graph, chosen[graph.indices])
+    group, decided = group_subscriptions(graph.reversed(), False, seed, threads=1)
+    group = np.where(group < 0, -1 - np.arange(len(group)), group)  # A feed apart is a group too.
+
+    feeds = pd.DataFrame(
+        {"group": group, "feed": graph.names.filter(chosen).to_pandas(), "readers": readers[chosen]}
+    )
+    weight = feeds.groupby("group", sort=False)["readers"].sum()
+    feeds["group"] = feeds["group"].map(
+        weight.rank(method="first", ascending=False).astype(int) - 1
+    )
+    feeds = feeds.sort_values(["group", "readers"], ascending=[True, False], ignore_index=True)
+    name = feeds.groupby("group")["feed"].agg(
+        lambda own: SEPARATOR.join(known.get(feed, feed) for feed in own.head(FEEDS_IN_NAME))
+    )
+    read = graph.edge_table(("blog", "feed")).merge(feeds, on="feed")
+    members = read.groupby(["group", "blog"]).size().rename("feeds_read").reset_index()
+    members.insert(1, "name", members["group"].map(name))
+    counts = {"feeds": feeds.groupby("group").size(), "readers": members.groupby("group").size()}
+    return Interests(
+        pd.DataFrame({"name": name, **counts}).reset_index(),
+        feeds,
+        members.sort_values(["group", "feeds_read"], ascending=[True, False], ignore_index=True),
+        decided.get("evidence_bits", 0.0),
+    )

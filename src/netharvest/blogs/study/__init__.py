@@ -1,0 +1,1 @@
+"""The experiments of the blog study, each giving a tidy table."""

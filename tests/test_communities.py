@@ -1,0 +1,124 @@
+"""Naming, looking inside, ranking from seeds, and exporting."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import minimize_scalar
+from scipy.spatial.distance import pdist
+from scipy.special import zeta
+
+import netharvest
+from netharvest import InputError, cluster, coreference, generate_blogosphere, similar_blogs
+from netharvest.blogs.map_layout import map_layout
+from netharvest.blogs.methods import MEASURES
+from netharvest.blogs.study.authors import compare_authors
+from netharvest.blogs.study.distributions import fit_power_law
+
+
+@pytest.fixture(scope="module")
+def camps():
+    """Two camps with a flagship each, and three hobbies in each camp. Everyone reads `news`."""
+    rng, rows = np.random.default_rng(0), []
+    for blog in range(120):
+        camp, hobby = blog % 2, blog % 3
+        feeds = ["news", f"flagship{camp}"]
+        feeds += [f"camp{camp}-{each}" for each in rng.choice(200, 60)]
+        feeds += [f"hobby{camp}{hobby}-{each}" for each in rng.choice(12, 8, replace=False)]
+        rows += [(f"b{blog:03}", feed) for feed in feeds]
+    return pd.DataFrame(rows, columns=["blog", "feed"])
+
+
+def test_a_cluster_is_named_by_what_it_alone_reads(camps):
+    found = cluster(camps, titles={"flagship0": "The Left Hand"})
+    assert [name.split(" · ")[0] for name in found.names["name"]] == ["The Left Hand", "flagship1"]
+    assert found.names["blogs"].tolist() == [60, 60] and "news" not in found.names["name"].sum()
+
+
+def test_a_cluster_can_be_clustered_again(camps):
+    members = netharvest.members_of(cluster(camps).clusters, 0)
+    hobbies = {blog: int(blog[1:]) % 3 for blog in members}
+    inside = cluster(camps, among=members, labels=hobbies)
+    assert inside.scores["blogs"] == 60 and inside.scores["ari"] > 0.5
+    assert len(inside.clusters) == 120 and inside.clusters["cluster"].count() == 60
+    with pytest.raises(InputError, match="no blog is in cluster 7"):
+        netharvest.members_of(cluster(camps).clusters, 7)
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_the_most_connected_are_those_with_the_most_weight(measure):
+    graph = generate_blogosphere(200).graph
+    pairs = coreference(graph, measure=measure)
+    strongest = pairs.names.take(np.argsort(-pairs.matrix().sum(axis=1))[:30]).to_pylist()
+    assert set(cluster(graph, most_connected=30, measure=measure).considered["blog"]) == {
+        *strongest
+    }
+
+
+def test_interest_groups_are_the_popular_feeds_that_are_read_together(camps):
+    hobbies = camps[camps["feed"].str.startswith("hobby")]
+    found = netharvest.interest_groups(hobbies, [f"b{blog:03}" for blog in range(0, 120, 2)], 36)
+    assert found.groups[["feeds", "readers"]].values.tolist() == [[12, 20]] * 3
+    assert (found.feeds["feed"].str[:7].groupby(found.feeds["group"]).nunique() == 1).all()
+    assert set(found.members["feeds_read"]) == {8}
+
+
+def test_the_ranking_is_personalised_pagerank_over_degree(camps):
+    ranked = similar_blogs(camps, ["b000", "b006"]).set_index("blog")["score"]
+    graph = nx.Graph(camps.drop_duplicates().values.tolist())
+    graph = graph.subgraph(node for node, degree in graph.degree if degree > 1)
+    rank = nx.pagerank(graph, personalization={"b000": 1, "b006": 1}, tol=1e-10, max_iter=500)
+    plain = [rank[blog] / graph.degree[blog] * 2 * len(graph.edges) for blog in ranked.index]
+    assert ranked.to_numpy() == pytest.approx(plain, abs=0.02)
+    assert {int(blog[1:]) % 2 for blog in ranked.index[:58]} == {0} and len(ranked) == 118
+    with pytest.raises(InputError, match="no blog called 'news'"):
+        similar_blogs(camps, ["news"])
+
+
+def test_no_two_blogs_overlap_on_the_map():
+    found = cluster(generate_blogosphere(900).graph, "radicchi", 100)
+    assert found.scores["placed"] < 1
+    assert pdist(map_layout(found.subscriptions, found.clusters)[["x", "y"]]).min() > 1
+
+
+def test_the_power_law_fit_is_the_maximum_of_the_likelihood():
+    values = np.random.default_rng(0).zipf(1.9, 20_000)
+    fit = fit_power_law(values)
+    tail = np.log(values[values >= fit["from_value"]])
+    plain = minimize_scalar(
+        lambda exponent: np.log(zeta(exponent, fit["from_value"])) + exponent * tail.mean(),
+        bounds=(1.1, 4),
+    )
+    assert fit["exponent"] == pytest.approx(plain.x, abs=1e-3)
+    assert abs(fit["exponent"] - 1.9) < 4 * fit["error"]
+
+
+@pytest.mark.parametrize("aligned", [True, False])
+def test_coauthors_agree_with_citations_only_where_they_were_planted_to(aligned):
+    rng, papers = np.random.default_rng(0), np.arange(300).repeat(4)
+    cited = papers % 3 + 3 * rng.integers(100, size=len(papers))
+    school = papers % 3 if aligned else papers // 100
+    citations, authorship = (
+        netharvest.read_subscriptions(pd.DataFrame({"blog": papers, "feed": other}))
+        for other in (cited, 1000 + 30 * school + rng.integers(30, size=len(papers)))
+    )
+    row = compare_authors(citations, authorship, seed=0)[1].iloc[0]
+    assert (row["nmi"] > row["shuffled_high"] + 0.3) == aligned
+
+
+def test_the_commands_name_export_and_look_inside(camps, command, tmp_path):
+    camps.to_csv(tmp_path / "subs.csv", index=False)
+    exports = ["--names", "names.csv", "--graph", "blogs.gexf", "--map", "map.html"]
+    assert (
+        command("cluster", "subs.csv", "-o", "found.csv", *exports)["largest"]["0"]["blogs"] == 60
+    )
+    node = nx.read_gexf(tmp_path / "blogs.gexf").nodes["b000"]
+    assert (node["cluster"], node["community"]) == (
+        0,
+        pd.read_csv(tmp_path / "names.csv")["name"][0],
+    )
+    inside = ["subs.csv", "--clusters", "found.csv", "--inside", "1"]
+    assert command("cluster", *inside, "-o", "inner.csv")["blogs"] == 60
+    assert command("interests", *inside, "-o", "groups.csv")["groups"]
+    assert len(command("similar", "subs.csv", "--blog", "b000", "--top", "3")["best"]) == 3
+    assert "named twice" in command("cluster", *inside, "-o", "found.csv", fails=True)

@@ -1,0 +1,131 @@
+# %% [markdown]
+# # Inside the communities
+#
+# These are the communities that `auto` found. Each is named by the feeds that it reads furthest
+# beyond chance.
+
+# %%
+import pandas as pd
+
+from netharvest.report.community_figures import author_overlap, seeding_bars
+from netharvest.report.community_map import render_map
+from netharvest.report.reader import (
+    finding,
+    listing,
+    percent,
+    read,
+    say,
+    show_figure,
+    show_page,
+    show_table,
+)
+
+places, names = read("tables/blog_map"), read("tables/blog_names")
+
+
+def leading(table: pd.DataFrame, columns: list[str], count: int) -> pd.DataFrame:
+    """The first rows for each data set and scope."""
+    keys = [key for key in ("dataset", "scope") if key in table]
+    return table.groupby(keys, sort=False).head(count)[columns] if keys else table
+
+
+if names.empty:
+    say("No communities were found.")
+else:
+    maps = {
+        dataset: (places[places["dataset"] == dataset], own)
+        for dataset, own in names.groupby("dataset", sort=False)
+    }
+    # Blogs that are only numbered make a dull first sight.
+    maps = dict(sorted(maps.items(), key=lambda entry: entry[1][0]["blog"].str.isdigit().all()))
+    show_page(render_map(maps), "Map of the communities")
+    show_table(leading(names, ["dataset", "cluster", "blogs", "name"], 5), "The largest of each.")
+
+# %% [markdown]
+# ## Cluster sizes
+
+# %%
+clusters = read("tables/blog_clusters")
+if len(clusters):
+    runs = ["dataset", "graph", "method"]
+    sizes = clusters.groupby([*runs, "cluster"], sort=False).size().rename("blogs").reset_index()
+    bands = {2: "1–2", 5: "3–5", 10: "6–10", 30: "11–30", 100: "31–100", 300: "101–300"}
+    sizes["band"] = pd.cut(sizes["blogs"], [0, *bands, 1e12], labels=[*bands.values(), "over 300"])
+    table = (
+        sizes.groupby([*runs, "band"], sort=False).size().unstack(fill_value=0).sort_index(axis=1)
+    )
+    table.columns = table.columns.astype(str)
+    table = table.assign(largest=sizes.groupby(runs)["blogs"].max()).reset_index()
+    family = table["method"].str.partition(" ")[0]
+    first = table[family.isin(["auto", "radicchi"]) & ~table.assign(method=family).duplicated(runs)]
+    show_table(
+        first.assign(method=family).sort_values("dataset", kind="stable"),
+        "The number of clusters of each size, for auto and the first Radicchi run on each graph.",
+    )
+    show_table(table, "The same for every run.", folded=True)
+
+# %% [markdown]
+# ## Groups within groups
+#
+# Part of the blogs is clustered again, as if there were no others. Where the evidence is not above
+# zero, chance would explain those groups as well.
+
+# %%
+columns = ["dataset", "scope", "evidence_bits", "blogs", "name"]
+show_table(
+    leading(read("tables/blog_subgroups"), columns, 4),
+    "The largest groups inside the largest community, and among the most connected blogs.",
+    folded=True,
+)
+show_table(
+    leading(read("tables/blog_interests"), ["dataset", "evidence_bits", "feeds", "readers", "name"], 4),
+    "Interest groups of the largest community: its 30 most read feeds, grouped by their readers.",
+)
+
+# %% [markdown]
+# ## From a few seeds
+#
+# Five blogs of one label are given, and the rest are ranked: by a walk between blogs and feeds, or
+# by their summed relatedness to the seeds.
+
+# %%
+trials = read("tables/blog_seeding")
+if len(trials):
+    means = trials.pivot_table("precision", "dataset", "ranking", sort=False)
+    finding(
+        "From five seed blogs, the share of the walk's first choices that have the seeds' label is "
+        + listing(
+            f"{percent(row.walk)} on {row.Index} ({percent(row.chance)} by chance)"
+            for row in means.itertuples()
+        )
+        + "."
+    )
+    show_figure(seeding_bars(trials), "seeds", "Means over random seeds, with 95% intervals.")
+
+# %% [markdown]
+# ## Co-authors and citations
+#
+# Authors are grouped by the papers that they share, and papers by their citations. Each author is
+# then given the citation cluster that holds most of their papers.
+
+# %%
+agreement, authors = read("tables/blog_author_agreement"), read("tables/blog_authors")
+if agreement.empty:
+    say("No data set with authors was run.")
+for dataset, own in agreement.groupby("dataset", sort=False) if len(agreement) else ():
+    row = own.iloc[min(1, len(own) - 1)]
+    verdict = "more than" if row["nmi"] > row["shuffled_high"] else "no more than"
+    finding(
+        f"On {dataset}, co-author communities agree with citation clusters {verdict} by chance: "
+        f"an NMI of {row['nmi']:.2f} against {row['shuffled']:.2f}, over the {row['authors']:,} "
+        f"authors of {row['least_papers']} or more papers."
+    )
+    show_table(
+        own.drop(columns="dataset"),
+        "The baseline shuffles the clusters among the papers; it is a median and a 95% range.",
+    )
+    show_figure(
+        author_overlap(authors[authors["dataset"] == dataset]),
+        f"authors-{dataset}",
+        f"{dataset}: where the authors of the largest communities publish.",
+    )
