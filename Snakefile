@@ -7,12 +7,20 @@ from pathlib import Path
 from netharvest.datasets.inventory import not_run, read_inventory
 from netharvest.errors import InputError
 from netharvest.fingerprint import PACKAGE, fingerprint
-from netharvest.pipeline.plan import DOWNLOADS, PLANTED, Plan
+from netharvest.pipeline.lock import claim_folder
+from netharvest.pipeline.plan import DOWNLOADS, Plan
+from netharvest.pipeline.selection import PLANTED
 
 PROJECT = Path(workflow.basedir)
 
 
 configfile: PROJECT / "config/config.yaml"
+
+
+# That of a folder made by `netharvest init`.
+if Path("config/config.yaml").exists() and Path.cwd() != PROJECT:
+
+    configfile: "config/config.yaml"
 
 
 report: "workflow/captions/workflow.rst"
@@ -42,12 +50,13 @@ rule all:
     default_target: True
     input:
         rules.download.input,
-        rules.synthetic.input,
-        rules.properties.input,
-        rules.crawls.input,
-        rules.blogs.input,
-        rules.harvest.input,
+        [rules.synthetic.input, rules.properties.input] if "crawls" in plan.studies else [],
+        [getattr(rules, study).input for study in plan.studies],
         rules.report.input,
+
+
+onstart:
+    claim_folder()
 
 
 onsuccess:

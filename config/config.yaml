@@ -1,9 +1,16 @@
 # The default run. config/README.md describes every key.
 seed: 2027
 memory_mb: 3000
+studies: [crawls, blogs, harvest]
 catalogue: config/datasets.yaml
 published: config/published.yaml
+# Your own data, for example:
+#   datasets:
+#     friends: {network: friends.csv}
+#     blogrolls: {subscriptions: subscriptions.csv, labels: groups.csv}
+#     posts: {corpus: posts.jsonl, entities: [NASA, space shuttle]}
 datasets: {}
+own_data_only: false
 missing_data: skip
 
 crawl:
@@ -76,6 +83,17 @@ blogs:
   planted:
     blogs: 1500
     mixing: 0.3
+  clean:
+    internal: false
+    nepotistic: false
+    stop_urls: []
+    shared_hosts: []
+  max_edges: 1200000
+  sweep:
+    measures: [self-information, count, cosine, rare]
+    mean_degrees: [5, 15, 50, 150]
+    methods: [leiden, radicchi-batch]
+  # `auto` always runs, on the subscriptions themselves. These are its rivals.
   graphs:
     - methods:
         - name: leiden
@@ -100,26 +118,43 @@ blogs:
         - {name: radicchi, weighting: triangles}
 
 harvest:
-  strategies: [most-freq, least-freq, fixed-freq]
+  strategies: [most-freq, least-freq, fixed-freq, feedback, adaptive, partition, auto]
   rankings: [bm25, fixed]
   caps: [20, 100]
   requests: 500
+  until: 0.95
+  language: en
+  unkind:
+    cap: 100
+    requests: 120
+    engines:
+      - [rounded-counts]
+      - [capped-counts]
+      - [no-counts]
+      - [snippets]
+      - [stemming]
+      - [five-operators]
+      - [truncated-queries]
+      - [ignored-negation]
+      - [inverted-negation]
+      - [no-counts, snippets, stemming, five-operators, ignored-negation]
+  # `held_out` marks entities that played no part in the design or tuning of any strategy.
   entities:
-    - {corpus: 20-newsgroups, kind: company, entity: Apple}
-    - {corpus: 20-newsgroups, kind: company, entity: IBM}
-    - {corpus: 20-newsgroups, kind: company, entity: Microsoft}
-    - {corpus: 20-newsgroups, kind: person, entity: Clinton}
-    - {corpus: 20-newsgroups, kind: person, entity: Koresh}
-    - {corpus: 20-newsgroups, kind: topic, entity: Windows}
-    - {corpus: 20-newsgroups, kind: topic, entity: Clipper chip}
-    - {corpus: 20-newsgroups, kind: topic, entity: gun control}
+    - {corpus: 20-newsgroups, kind: company, entity: HP, held_out: true, unkind: true}
+    - {corpus: 20-newsgroups, kind: company, entity: Sun, held_out: true}
+    - {corpus: 20-newsgroups, kind: person, entity: Jesus, held_out: true, unkind: true}
+    - {corpus: 20-newsgroups, kind: place, entity: Rutgers, held_out: true}
+    - {corpus: 20-newsgroups, kind: topic, entity: Mac, held_out: true, unkind: true}
+    - {corpus: 20-newsgroups, kind: topic, entity: Clipper, held_out: true}
+    - {corpus: 20-newsgroups, kind: topic, entity: Internet, held_out: true}
+    - {corpus: 20-newsgroups, kind: topic, entity: space, held_out: true, unkind: true}
     - {corpus: 20-newsgroups, kind: event, entity: Waco}
     - {corpus: 20-newsgroups, kind: event, entity: Stanley Cup}
-    - {corpus: reuters-r52, kind: event, entity: stock split}
-    - {corpus: reuters-r52, kind: topic, entity: crude oil}
+    - {corpus: reuters-r52, kind: topic, entity: oil, held_out: true, unkind: true}
+    - {corpus: reuters-r52, kind: event, entity: acquisition, held_out: true, unkind: true}
+    - {corpus: reuters-21578, kind: place, entity: Canada, held_out: true, unkind: true}
+    - {corpus: reuters-21578, kind: place, entity: United States, held_out: true, unkind: true}
+    - {corpus: reuters-21578, kind: topic, entity: Treasury, held_out: true}
+    - {corpus: reuters-21578, kind: topic, entity: dollar, held_out: true}
     - {corpus: reuters-21578, kind: company, entity: General Motors}
-    - {corpus: reuters-21578, kind: person, entity: Reagan}
     - {corpus: reuters-21578, kind: person, entity: James Baker}
-    - {corpus: reuters-21578, kind: topic, entity: Japan}
-    - {corpus: reuters-21578, kind: topic, entity: interest rates}
-    - {corpus: reuters-21578, kind: event, entity: tender offer}

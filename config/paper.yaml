@@ -10,3 +10,7 @@ prior:
 lfr:
   replicates: 10
   trials: 10
+
+harvest:
+  until: 1
+  unkind: {requests: 500}

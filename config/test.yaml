@@ -21,6 +21,9 @@ blogs:
   datasets: [cora]
   planted:
     blogs: 200
+  sweep:
+    measures: [self-information, cosine]
+    mean_degrees: [5, 20]
   graphs:
     - mean_degree: 20
       methods:
@@ -33,6 +36,7 @@ blogs:
 harvest:
   caps: [20]
   requests: 60
+  unkind: {cap: 20, requests: 40, engines: [[no-counts], [snippets, ignored-negation]]}
   entities:
-    - {corpus: reuters-r52, kind: person, entity: Reagan}
-    - {corpus: reuters-r52, kind: topic, entity: crude oil}
+    - {corpus: reuters-r52, kind: person, entity: Reagan, unkind: true}
+    - {corpus: reuters-r52, kind: topic, entity: crude oil, held_out: true}

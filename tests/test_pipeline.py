@@ -17,13 +17,14 @@ from snakemake.utils import update_config
 
 PROJECT = Path(__file__).parents[1]
 REPORT = {"run_notebook", "write_page"}
+BLOGS = {"cluster_blogs", "sweep_blogs", "describe_blogs", "gather_blogs"}
 CRAWLS = {"crawl_network", "crawl_lfr", "gather_crawls", "gather_lfr_crawls", "analyse_crawls"}
 
 
 class Project:
     def __init__(self, folder):
         self.folder, self.results = folder, folder / "results"
-        for name in ("workflow", "config", "src"):
+        for name in ("workflow", "profiles", "config", "src"):
             shutil.copytree(PROJECT / name, folder / name)
         shutil.copy(PROJECT / "Snakefile", folder)
 
@@ -107,7 +108,7 @@ def test_the_report_is_self_contained_and_computed_from_the_tables(finished):
     assert page.count("<img") == len(list(finished.results.glob("figures/*/*.png"))) > 20
     findings = page[page.index('id="findings"') : page.index("<section")]
     scores = pd.read_parquet(finished.results / "tables/blog_scores.parquet")
-    assert f"{scores[scores['dataset'] == 'cora']['ari'].max():.2f} on cora" in findings
+    assert f"{scores.set_index('dataset').loc['cora']['ari'].iloc[0]:.2f} on cora" in findings
     assert not re.search(r"\b(nan|inf)\b", findings)
     assert "McCallum" in page and "missing_data: error" in page and "numba" in page
     for file in finished.results.glob("notebooks/*.ipynb"):
@@ -133,7 +134,7 @@ def test_a_second_run_does_nothing(finished):
         ("claims: {effect: 0.2}", {"analyse_crawls"}),
         (
             "blogs: {planted: {blogs: 150}}",
-            {"generate_blogosphere", "cluster_blogs", "gather_blogs"},
+            {"generate_blogosphere"} | BLOGS,
         ),
     ],
 )
@@ -150,7 +151,7 @@ def test_a_config_value_reruns_just_what_depends_on_it(finished, changes, rules)
             "NODE = 99",
             CRAWLS | {"compile_crawlers", "sample_network", "train_prior"} | REPORT,
         ),
-        ("blogs/radicchi/splits.py", "1e-9", "1e-8", {"cluster_blogs", "gather_blogs"} | REPORT),
+        ("blogs/radicchi/splits.py", "1e-9", "1e-8", BLOGS | REPORT),
         ("report/blog_figures.py", '"Blues"', '"Reds"', REPORT),
         ("crawl/crawlers/walk.py", "NODE = 100", "NODE = 100  # A comment.", set()),
     ],
@@ -185,7 +186,7 @@ def test_added_networks_rerun_no_other_and_a_missing_one_is_named(copy):
     assert "NOT RUN: gone" in log
     page = copy.page()
     assert page.index("<strong>gone</strong>") < page.index('id="findings"')
-    assert "<script>" not in page and "&lt;script&gt;$x_$" in page and "{a}&#39;b $(c)" in page
+    assert "<script>$" not in page and "&lt;script&gt;$x_$" in page and "{a}&#39;b $(c)" in page
     assert "Nothing to be done" in copy.snakemake(changes=changes)
 
     shutil.copy(copy.folder / "my club.txt", copy.results / "downloads/gone.txt")
@@ -216,9 +217,9 @@ def test_one_core_gives_the_same_tables_as_eight(copy):
 
 
 def test_one_study_can_run_alone(copy):
-    changes = "{crawl: {networks: []}, lfr: {sweeps: []}, blogs: {datasets: [], planted: null}}"
-    copy.snakemake(changes=changes)
-    assert "No sweep was run" in copy.page() and "of the median entity" in copy.page()
+    log = copy.snakemake(changes="studies: [harvest]")
+    assert {rule for rule, _ in jobs(log)} <= {"take_inventory", "gather_harvests"} | REPORT
+    assert re.findall(r'<section id="(\w+)"', copy.page()) == ["harvest", "about"]
 
 
 def test_a_config_mistake_gets_one_message_before_any_work(tmp_path):

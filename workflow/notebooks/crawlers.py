@@ -15,6 +15,7 @@ import pandas as pd
 
 from netharvest.crawl.study.cells import contenders
 from netharvest.crawl.study.evidence import RIGHT_WITHIN
+from netharvest.graph.partition import MACHINES
 from netharvest.report.crawl_figures import coverage_curves, coverage_heatmap, standings
 from netharvest.report.effect_figures import forest
 from netharvest.report.reader import (
@@ -190,5 +191,12 @@ if len(cells):
     real = real.assign(nodes=real["component_nodes"], edges=real["component_edges"])
     show_table(
         real.drop(columns=["replicate", "component_nodes", "component_edges"]),
-        "The largest component of each network. Communities are Louvain's.",
+        "The largest component of each network. Communities are Louvain's. The cuts are the shares "
+        f"of edges between {MACHINES} machines, if nodes are placed by a hash or by community.",
+    )
+    finding(
+        f"Spread over {MACHINES} machines, the median network has "
+        f"{percent(real['hash_cut'].median())} of its edges cut by hash partitioning and "
+        f"{percent(real['community_cut'].median())} by community partitioning. Each cut edge is a "
+        "message that a cluster must send."
     )

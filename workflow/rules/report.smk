@@ -1,13 +1,21 @@
 # Needs the tables. Makes executed notebooks, their figures, and the one page that gathers them.
 
-# Each notebook, in the report's order, with all that it reads.
+# Each study's notebooks, in the report's order, with all that they read.
+STUDY_NOTEBOOKS = {
+    "crawls": {
+        "crawlers": [*tables("crawl_outcomes", "crawl_curves", "properties"), "results/analysis"],
+        "adaptive": ["results/analysis"],
+        "sweeps": [*tables("lfr_curves", "lfr_networks", "properties"), "results/analysis"],
+        "replication": ["results/analysis"],
+    },
+    "blogs": {
+        "blogs": rules.gather_blogs.output,
+        "communities": [*rules.gather_blogs.output, PACKAGE / "report/community_map.html"],
+    },
+    "harvest": {"harvest": rules.gather_harvests.output},
+}
 NOTEBOOKS = {
-    "crawlers": [*tables("crawl_outcomes", "crawl_curves", "properties"), "results/analysis"],
-    "adaptive": ["results/analysis"],
-    "sweeps": [*tables("lfr_curves", "lfr_networks", "properties"), "results/analysis"],
-    "replication": ["results/analysis"],
-    "blogs": rules.gather_blogs.output,
-    "harvest": rules.gather_harvests.output,
+    name: inputs for study in plan.studies for name, inputs in STUDY_NOTEBOOKS[study].items()
 }
 
 

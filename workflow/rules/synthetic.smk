@@ -42,5 +42,5 @@ rule generate_blogosphere:
 rule synthetic:
     input:
         tables("lfr_networks"),
-        rules.generate_blogosphere.output if plan.config.blogs.planted else [],
+        rules.generate_blogosphere.output if plan.planted else [],
     localrule: True

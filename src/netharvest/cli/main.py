@@ -4,7 +4,7 @@ import sys
 
 from typer import Typer
 
-from netharvest.cli import blogs, crawling, harvesting, networks
+from netharvest.cli import blogs, collecting, crawling, graphs, harvesting, networks, pipeline
 from netharvest.errors import InputError
 
 app = Typer(
@@ -19,14 +19,21 @@ generate.command()(networks.lfr)
 generate.command()(networks.blogosphere)
 crawl = Typer(help="Collect from a live service.", no_args_is_help=True)
 crawl.command("api")(crawling.crawl_api)
+crawl.command("blogs")(collecting.crawl_blogs)
+app.command()(pipeline.init)
+app.command(context_settings={"ignore_unknown_options": True})(pipeline.run)
 app.command()(networks.properties)
 app.add_typer(generate, name="generate")
 app.command()(crawling.simulate)
 app.command()(crawling.advise)
 app.add_typer(crawl, name="crawl")
+app.command()(collecting.subscriptions)
 app.command()(blogs.coreference)
 app.command()(blogs.cluster)
+app.command()(blogs.interests)
+app.command()(blogs.similar)
 app.command()(harvesting.harvest)
+app.add_typer(graphs.graph, name="graph")
 
 
 def main() -> None:

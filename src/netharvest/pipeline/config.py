@@ -16,14 +16,16 @@ from pydantic import (
     model_validator,
 )
 
-from netharvest.blogs.methods import CDLIB, Method
+from netharvest.blogs.methods import CDLIB, MEASURES, METHODS, SELF_INFORMATION, Method
 from netharvest.crawl.custom import custom_class
 from netharvest.crawl.models import QUERY_MODELS, budget_in_queries
 from netharvest.datasets.catalogue import Dataset, Name
 from netharvest.errors import require, require_choice
-from netharvest.harvest.search import RANKINGS, STRATEGIES
+from netharvest.harvest.search import FAULTS, RANKINGS, STRATEGIES
 from netharvest.schema import Strict
 from netharvest.synthetic.lfr_request import LfrRequest
+
+STUDIES = ("crawls", "blogs", "harvest")
 
 
 def _some_of(kind: str, choices: Collection[str]) -> AfterValidator:
@@ -61,6 +63,7 @@ def _selection(given: Any) -> Any:
 Share = Annotated[float, Field(gt=0, lt=1)]
 Budget = Annotated[str, BeforeValidator(_budget)]
 Selection = Annotated[list[str] | None, BeforeValidator(_selection)]
+Requests = Annotated[int, Field(gt=0, le=1_000_000)]
 NonEmpty = Field(min_length=1)
 
 
@@ -134,6 +137,7 @@ class Planted(Strict):
 
 
 class BlogGraph(Strict):
+    measure: str = SELF_INFORMATION
     threshold: NonNegativeFloat = 0
     mean_degree: PositiveFloat | None = None
     methods: Annotated[list[Annotated[Method, BeforeValidator(_method)]], NonEmpty]
@@ -143,6 +147,7 @@ class BlogGraph(Strict):
         require(
             not (self.threshold and self.mean_degree), "give threshold or mean_degree, not both"
         )
+        require_choice("measure", self.measure, MEASURES)
         labels = [method.label for method in self.methods]
         require(len(set(labels)) == len(labels), "a method is listed twice")
         for method in self.methods:
@@ -153,16 +158,34 @@ class BlogGraph(Strict):
         return self
 
 
+class Clean(Strict):
+    internal: bool
+    nepotistic: bool
+    stop_urls: list[str]
+    shared_hosts: list[str]
+
+
+class BlogSweep(Strict):
+    measures: Annotated[list[str], _some_of("measure", MEASURES)]
+    mean_degrees: Annotated[list[PositiveFloat], NonEmpty]
+    methods: Annotated[list[str], _some_of("method", METHODS)]
+
+
 class Blogs(Strict):
     datasets: Selection
     planted: Planted | None
-    graphs: Annotated[list[BlogGraph], NonEmpty]
+    clean: Clean
+    max_edges: PositiveInt
+    graphs: list[BlogGraph]
+    sweep: BlogSweep
 
 
 class Entity(Strict):
     corpus: str
     entity: str = Field(coerce_numbers_to_str=True)
     kind: str = "other"
+    held_out: bool = False
+    unkind: bool = False
 
     @field_validator("entity")
     @classmethod
@@ -171,20 +194,40 @@ class Entity(Strict):
         return entity
 
 
+class Unkind(Strict):
+    engines: list[Annotated[list[str], _some_of("fault", FAULTS)]]
+    cap: PositiveInt
+    requests: Requests
+
+
 class Harvest(Strict):
     strategies: Annotated[list[str], _some_of("strategy", STRATEGIES)]
     rankings: Annotated[list[str], _some_of("ranking", RANKINGS)]
     caps: Annotated[list[PositiveInt], NonEmpty]
-    requests: Annotated[int, Field(gt=0, le=1_000_000)]
+    requests: Requests
+    until: Annotated[float, Field(ge=0.95, le=1)]
+    language: str
+    unkind: Unkind
     entities: list[Entity]
+
+    @field_validator("language")
+    @classmethod
+    def _listed(cls, language: str) -> str:
+        if language != "en":  # wordfreq is slow to import.
+            from netharvest.harvest.words import require_language
+
+            require_language(language)
+        return language
 
 
 class Config(Strict):
     seed: int
     memory_mb: PositiveInt
+    studies: Annotated[list[str], _some_of("study", STUDIES)]
+    own_data_only: bool
     catalogue: str
     published: str
-    datasets: dict[Name, Dataset]
+    datasets: Annotated[dict[Name, Dataset], BeforeValidator(lambda given: given or {})]
     missing_data: Literal["skip", "error"]
     crawl: Crawl
     prior: Prior

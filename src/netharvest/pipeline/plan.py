@@ -12,15 +12,15 @@ from netharvest.crawl.models import QUERY_MODELS, Delivery
 from netharvest.crawl.roster import ORACLE
 from netharvest.datasets.catalogue import Dataset, Name, copies_at_hand, is_offline, mirror_folder
 from netharvest.datasets.status import attempt_token, read_status, remedy
-from netharvest.errors import require, require_choice
+from netharvest.errors import require
 from netharvest.fingerprint import fingerprint
 from netharvest.pipeline.config import Config
+from netharvest.pipeline.selection import select_data
 from netharvest.schema import check, read_yaml
 from netharvest.synthetic.lfr_request import LfrRequest
 
 Settings = dict[str, Any]
 DATA, DOWNLOADS = Path("results/data"), Path("results/downloads")
-PLANTED = "planted"
 
 
 class Plan:
@@ -29,22 +29,15 @@ class Plan:
     def __init__(self, given: dict[str, Any], project: Path) -> None:
         self.given = given
         self.config = config = check(Config, given, "config")
+        self.published = _find(config.published, project)
+        read_yaml(self.published)
         catalogue_file = _find(config.catalogue, project)
         catalogue = check(dict[Name, Dataset], read_yaml(catalogue_file) or {}, config.catalogue)
         catalogue |= config.datasets
-        require(PLANTED not in catalogue, f"config: the name '{PLANTED}' is taken; choose another")
-        domains = sorted({entry.domain for entry in catalogue.values()})
-        for domain in set(config.crawl.page_sizes) - set(_shipped_domains(project)):
-            require_choice("domain in crawl.page_sizes:", domain, domains)
-        self.published = _find(config.published, project)
-        read_yaml(self.published)
-
-        self.networks = _select(catalogue, "network", config.crawl.networks, "crawl.networks")
-        self.blogrolls = _select(
-            catalogue, "subscriptions", config.blogs.datasets, "blogs.datasets"
-        )
-        corpora = [entity.corpus for entity in config.harvest.entities]
-        self.corpora = _select(catalogue, "corpus", corpora, "harvest.entities")
+        chosen = select_data(config, catalogue, _shipped_domains(project))
+        self.studies, self.entities, self.planted = chosen.studies, chosen.entities, chosen.planted
+        self.networks, self.blogrolls = chosen.networks, chosen.blogrolls
+        self.corpora = list(dict.fromkeys(entity.corpus for entity in self.entities))
         used = {*self.networks, *self.blogrolls, *self.corpora}
         self.datasets = {name: entry for name, entry in catalogue.items() if name in used}
         self._check_files()
@@ -56,7 +49,7 @@ class Plan:
         self.lfr: dict[str, LfrRequest] = {}
         self.lfr_runs: dict[str, tuple[str, int | None]] = {}
         self.sweep_runs: dict[str, list[str]] = {}
-        for sweep in config.lfr.sweeps:
+        for sweep in chosen.sweeps:
             runs = self.sweep_runs[sweep.name] = []
             for directed in (False, True):
                 for request in config.lfr.requests(sweep, directed):
@@ -133,17 +126,24 @@ class Plan:
             "sweeps": self.sweep_runs,
         }
 
+    def describe_blogs(self, name: str) -> Settings:
+        clean = self.config.blogs.clean.model_dump()
+        return {"dataset": name, "clean": clean, "seed": self.config.seed}
+
     def cluster_blogs(self, name: str) -> Settings:
-        graphs = self.config.blogs.model_dump()["graphs"]
-        return {"dataset": name, "graphs": graphs, "seed": self.config.seed}
+        graphs = self.config.blogs.model_dump(include={"graphs", "max_edges"})
+        return self.describe_blogs(name) | graphs
+
+    def sweep_blogs(self, name: str) -> Settings:
+        blogs = self.config.blogs
+        return self.describe_blogs(name) | blogs.sweep.model_dump() | {"max_edges": blogs.max_edges}
 
     def harvest_corpus(self, name: str) -> Settings:
         harvest = self.config.harvest
+        own = {each.entity: each for each in self.entities if each.corpus == name}
         return {
             **harvest.model_dump(exclude={"entities"}),
-            "entities": {
-                each.entity: each.kind for each in harvest.entities if each.corpus == name
-            },
+            "entities": [each.model_dump(exclude={"corpus"}) for each in own.values()],
             "corpus": name,
             "seed": self.config.seed,
         }
@@ -193,12 +193,3 @@ def _find(name: str, project: Path) -> Path:
 def _shipped_domains(project: Path) -> list[str]:
     """The default page sizes stay in the config even if the catalogue is replaced."""
     return list(read_yaml(project / "config/config.yaml")["crawl"]["page_sizes"])
-
-
-def _select(
-    catalogue: dict[str, Dataset], part: str, wanted: list[str] | None, key: str
-) -> list[str]:
-    having = [name for name, entry in catalogue.items() if part in entry.sources]
-    for name in wanted or ():
-        require_choice(f"{part} in {key}:", name, having)
-    return having if wanted is None else [name for name in having if name in wanted]

@@ -1,0 +1,43 @@
+"""Running the pipeline in any folder."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from netharvest.errors import require
+from netharvest.files.atomic import atomic_path
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the workflow within the package. A checkout has it at the top.
+PROJECT = _PACKAGE / "project" if (_PACKAGE / "project").exists() else _PACKAGE.parents[1]
+REPORT = Path("results/report/index.html")
+_CHOOSES_CORES = ("--executor", "-e", "--profile", "--workflow-profile")
+
+
+def init(folder: str | Path) -> Path:
+    """Put an editable configuration in `folder`, and give the path of its main file."""
+    target = Path(folder, "config")
+    files = sorted(file for file in (PROJECT / "config").iterdir() if file.suffix == ".yaml")
+    for file in files:
+        require(not (target / file.name).exists(), f"{target / file.name} already exists")
+    for file in files:
+        with atomic_path(target / file.name) as scratch:
+            scratch.write_bytes(file.read_bytes())
+    return target / "config.yaml"
+
+
+def run(*arguments: str, folder: str | Path = ".") -> Path | None:
+    """Run Snakemake in `folder`, on all cores unless told otherwise. Gives the report, if any."""
+    require(Path(folder).is_dir(), f"there is no folder {folder}")
+    command = [sys.executable, "-m", "snakemake", f"--snakefile={PROJECT / 'Snakefile'}"]
+    if not any(argument.partition("=")[0] in _CHOOSES_CORES for argument in arguments):
+        command.append("--cores=all")
+    with subprocess.Popen([*command, *arguments], cwd=folder) as snakemake:
+        try:
+            snakemake.wait()
+        except KeyboardInterrupt:
+            snakemake.wait()  # It was interrupted too, and is clearing up.
+            raise
+    if snakemake.returncode:
+        raise subprocess.CalledProcessError(snakemake.returncode, "snakemake")
+    return Path(folder, REPORT) if Path(folder, REPORT).exists() else None
