@@ -64,7 +64,8 @@ class GraphDatabase:
             edges = read_edges(graph, header, weighted=True).simplified(directed)
             self._build(edges, node_properties(edges, computed, nodes, seed), save)
         self.directed = self._stored_direction()
-        self._nodes = self._run("MATCH (n:Node) RETURN count(*)").get_all()[0][0]
+        (count,) = self._run("MATCH (n:Node) RETURN count(*)").get_next()
+        self._nodes = int(count)
 
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """The rows of the last statement. `$name` in it stands for one of `parameters`."""
@@ -135,11 +136,13 @@ class GraphDatabase:
 
     def _stored_direction(self) -> bool:
         try:
-            about = self._run("RETURN netharvest_version(), netharvest_directed()").get_all()[0]
+            version, directed = self._run(
+                "RETURN netharvest_version(), netharvest_directed()"
+            ).get_next()
         except InputError:
             raise InputError("this ladybug database was not made by netharvest") from None
-        require(about[0] <= FORMAT_VERSION, "a newer netharvest saved this database; upgrade")
-        return bool(about[1])
+        require(int(version) <= FORMAT_VERSION, "a newer netharvest saved this database; upgrade")
+        return bool(directed)
 
     def _run(self, cypher: str, parameters: dict[str, Any] | None = None) -> ladybug.QueryResult:
         try:

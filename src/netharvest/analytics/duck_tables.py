@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -46,7 +47,7 @@ def _bound(sql: str, parameters: Mapping[str, object]) -> tuple[str, dict[str, o
 @contextmanager
 def duck_tables(graph: Graph, threads: int | None = None) -> Iterator[DuckTables]:
     with TemporaryDirectory() as spill:
-        settings = {
+        settings: dict[str, Any] = {
             "threads": usable_threads(threads),
             "temp_directory": spill,
             "autoinstall_known_extensions": False,

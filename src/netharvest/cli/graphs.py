@@ -112,8 +112,8 @@ def query(
         require("=" in given, f"expected --parameter NAME=TEXT, not '{given}'")
     values = dict(given.split("=", 1) for given in parameter or [])
     table = run_query(graph, cypher, values, directed, nodes or (), save, header, seed)
-    write_tables({output: table.infer_objects})
     columns, rows = list(table.columns), _plain(table.to_numpy().tolist())
+    write_tables({output: lambda: table.map(_cell)})
     if as_json:
         return show({**table.attrs, "columns": columns, "rows": rows}, True)
     show({**table.attrs, "rows": len(rows)}, False)
@@ -178,6 +178,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value if isinstance(value, str | int | float | None) else str(value)
+
+
+def _cell(value: Any) -> Any:
+    return json.dumps(_plain(value)) if isinstance(value, dict | list) else _plain(value)
 
 
 def _print_rows(columns: list[str], rows: list[list[Any]]) -> None:

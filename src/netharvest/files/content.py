@@ -22,6 +22,7 @@ COMPRESSIONS = {".gz", ".gzip", ".bz2", ".xz", ".zst"}
 MAX_UNPACKED_BYTES = 4 << 30
 _DAMAGE = (
     *(EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+    ValueError,
     RuntimeError,  # What zipfile raises for a password, or a method that it lacks.
 )
 _ERROR_PAGE = re.compile(
@@ -157,6 +158,8 @@ def require_within_limit(name: str, size: int, limit: int | None = None) -> None
 def refusing_damage(path: str | Path) -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except _DAMAGE as error:
         reason = str(error).partition("\n")[0]
         raise InputError(f"{path} is damaged or cut short: {reason}") from None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ from xopen import xopen
 
 from netharvest.files.atomic import atomic_path
 
-Part = str | pa.Array | np.ndarray
+Part: TypeAlias = str | pa.Array | np.ndarray
 _BLOCK_ROWS = 1 << 16
 
 
@@ -49,13 +50,12 @@ def lines(*parts: Part) -> Iterator[bytes]:
     for first in range(0, rows, _BLOCK_ROWS):
         block = (p if isinstance(p, str) else p[first : first + _BLOCK_ROWS] for p in parts)
         text = join(*block, "\n")
-        yield pc.binary_join(pa.ListArray.from_arrays([0, len(text)], text), spelt(""))[
-            0
-        ].as_buffer()
+        together = pa.ListArray.from_arrays([0, len(text)], text)
+        yield pc.binary_join(together, spelt(""))[0].as_buffer().to_pybytes()
 
 
 def write_blocks(path: str | Path, blocks: Iterable[str | bytes]) -> None:
     """Write atomically, compressed if the name says so."""
     with atomic_path(path) as scratch, xopen(scratch, "wb", threads=0) as file:
         for block in blocks:
-            file.write(block.encode() if isinstance(block, str) else memoryview(block))
+            file.write(block.encode() if isinstance(block, str) else block)

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_MISSING = ["", "NA", "NaN", "nan", "null", "NULL", "None"]  # As R, pandas and databases put it.
 _GAPS = r" '\x{a0}\x{202f}’"
 _WITH_POINT = rf"^[-+]?([1-9]\d{{0,2}}([,{_GAPS}]\d{{3}})+(\.\d*)?)$|{NUMBER}"
 _WITH_COMMA = rf"^[-+]?([1-9]\d{{0,2}}([.{_GAPS}]\d{{3}})+(,\d*)?|(\d+,?\d*|,\d+)([eE][-+]?\d+)?)$"
@@ -19,7 +20,7 @@ class NotNumberError(ValueError):
 
 
 def parse_numbers(fields: pa.Array, missing: float, decimal_comma: bool = False) -> np.ndarray:
-    """Finite floats, with `missing` for an empty field.
+    """Finite floats, with `missing` for an absent value.
 
     The whole column decides whether a comma is a decimal mark or sets off thousands. If it allows
     both, as `1,234` does, that takes `decimal_comma` to settle.
@@ -27,7 +28,7 @@ def parse_numbers(fields: pa.Array, missing: float, decimal_comma: bool = False)
     >>> parse_numbers(pa.array(["1,5", "1.200,25", ""]), missing=1).tolist()
     [1.5, 1200.25, 1.0]
     """
-    present = pc.if_else(pc.equal(fields, ""), None, fields)
+    present = pc.if_else(pc.is_in(fields, pa.array(_MISSING)), None, fields)
     try:
         numbers = present.cast(pa.float64())
     except pa.ArrowInvalid:

@@ -152,7 +152,8 @@ def _locate(rows: Rows, roles: Roles, columns: Sequence[str] | None, header: boo
 
 
 def _headings(rows: Rows, index: int) -> list[str]:
-    headings = rows.row(index)
+    # pandas gives that heading to row numbers that it has written and read again.
+    headings = ["" if heading == "Unnamed: 0" else heading for heading in rows.row(index)]
     # R's write.table numbers its rows 1, 2, … and gives that column no heading at all.
     if index + 1 < len(rows) and rows.widths[index + 1] == len(headings) + 1:
         numbers = rows.after(index + 1).column(0)[:TITLE_ROWS].to_pylist()

@@ -29,7 +29,9 @@ def read_sheets(content: Content) -> dict[str, list[list[str]]]:
         return {
             sheet.name: [
                 list(map(_cell_text, row))
-                for row in book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                for row in book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
             ]
             for sheet in book.sheets_metadata
             if sheet.visible == calamine.SheetVisibleEnum.Visible

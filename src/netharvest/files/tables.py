@@ -39,13 +39,12 @@ def write_table(table: "pd.DataFrame | pa.Table", path: str | Path) -> None:
     """Write `table` atomically, compressed if the name says so."""
     require_table_format(path)
     suffix = format_suffix(path)
+    if suffix in (".jsonl", ".parquet") and not isinstance(table, pa.Table):
+        table = pa.Table.from_pandas(table, preserve_index=False)
     if suffix == ".jsonl":
-        frame = table.to_pandas() if isinstance(table, pa.Table) else table
-        text = frame.to_json(orient="records", lines=True, double_precision=15)
-        write_blocks(path, [text] if len(frame) else [])
+        rows = (row for batch in table.to_batches(1 << 14) for row in batch.to_pylist())
+        write_blocks(path, (json.dumps(row, default=str) + "\n" for row in rows))
     elif suffix == ".parquet":
-        if not isinstance(table, pa.Table):
-            table = pa.Table.from_pandas(table, preserve_index=False)
         with atomic_path(path) as scratch, xopen(scratch, "wb", threads=0) as file:
             pq.write_table(table, file)
     elif suffix == ".xlsx":

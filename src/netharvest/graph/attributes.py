@@ -45,8 +45,9 @@ def align_attributes(source: "AttributeSource | None", names: pa.Array) -> Attri
 
 def table_list(tables: "AttributeSource | Iterable[AttributeSource]") -> list[AttributeSource]:
     """One table or several."""
-    is_one = isinstance(tables, str | PathLike) or hasattr(tables, "columns")
-    return [tables] if is_one else list(tables)
+    if isinstance(tables, str | PathLike) or hasattr(tables, "columns"):
+        return [tables]
+    return list(tables)
 
 
 def kind(column: pa.Array) -> str:

@@ -68,7 +68,8 @@ def matrix_edges(matrix: "sparray | np.ndarray", names: Iterable[object] | None 
     texts = numbered_names(cells.shape[0]) if names is None else text_array(names)
     require(len(texts) == cells.shape[0], f"expected {cells.shape[0]} names, not {len(texts)}")
     directed = True if (cells != cells.T).nnz else None
-    return EdgeList.from_positions(texts, *cells.tocoo().coords, directed, cells.data)
+    sources, targets = cells.tocoo().coords
+    return EdgeList.from_positions(texts, sources, targets, directed, cells.data)
 
 
 def networkx_edges(graph: "nx.Graph", weighted: bool) -> EdgeList:

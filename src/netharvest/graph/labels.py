@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from netharvest.errors import InputError
+from netharvest.errors import InputError, require
 from netharvest.files.content import Content, read_content
 from netharvest.files.pairs import Roles, read_pairs, table_pairs
 from netharvest.graph.formats.gml import read_gml_labels
@@ -37,6 +37,10 @@ def read_labels(source: LabelSource) -> pd.DataFrame:
 def parse_labels(
     content: Content, columns: Sequence[str] | None = None, header: bool | None = None
 ) -> pd.DataFrame:
+    require(
+        content.suffix not in {".graphml", ".gexf", ".json", ".net"},
+        f"{content.name}: labels are read from a table `node, label` or from GML",
+    )
     if content.suffix == ".gml":
         nodes, labels = read_gml_labels(content, columns[1] if columns else "value")
     else:
@@ -47,6 +51,7 @@ def parse_labels(
 def _label_table(nodes: Sequence[str], labels: Sequence[str], name: str) -> pd.DataFrame:
     table = pd.DataFrame({"node": pd.array(nodes, "str"), "label": pd.array(labels, "str")})
     table = table[table["label"] != ""].drop_duplicates()
+    require(len(table), f"{name}: no node has a label")
     if len(torn := table["node"][table["node"].duplicated()]):
         raise InputError(f"{name}: node '{torn.iloc[0]}' has two different labels")
     return table.sort_values("node", ignore_index=True)

@@ -30,6 +30,8 @@ class WebGraph:
     ({'http://a.org/': 2.5}, 0.0)
     """
 
+    _reversed: Graph | None
+
     def __init__(
         self,
         source: "GraphSource | None" = None,
@@ -134,7 +136,7 @@ class WebGraph:
     def _rebase(self, graph: Graph) -> None:
         self._base = graph
         self._sorted: list[str] = graph.names.to_pylist()
-        self._reversed: Graph | None = None
+        self._reversed = None
         self._out: Links = {}
         self._in: Links = {}
 

@@ -45,7 +45,7 @@ _LINE_BREAK = r"[\x00\r\n]"
 _TABLE = Format(None, direction=False, isolated=False, trims=True, unwritable=_LINE_BREAK)
 _ARROWS = Format(write_arrows, isolated=False, unwritable=r"[\x00\t\r\n]")
 _EDGE_LIST = Format(
-    write_edge_list, direction=False, isolated=False, unwritable=r'[\s\x00\x0b"]|^[#%]|^->$'
+    write_edge_list, direction=False, isolated=False, unwritable=r'[\s\x00\x0b",;|]|^[#%]|^->$'
 )
 _METIS = Format(write_metis, direction=False, names=False)
 FORMATS = {

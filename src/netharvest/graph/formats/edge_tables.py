@@ -18,7 +18,7 @@ from netharvest.files.pairs import Body, Roles, find_body, table_pairs, take_pai
 from netharvest.files.rows import ARROW, Rows, holds, split_lines
 from netharvest.files.tables import as_text, headings_of
 from netharvest.graph.attributes import Attributes
-from netharvest.graph.core import text_array
+from netharvest.graph.core import numbered_names, text_array
 from netharvest.graph.edges import EdgeList
 from netharvest.graph.formats.declared import weights_from, with_directions
 from netharvest.graph.formats.matrix_market import second_kind
@@ -38,6 +38,8 @@ EDGE_ROLES = Roles(
 WEIGHT_HEADINGS = ("weight", "weights", "w", "strength", "value", "distance", "cost", "count")
 FORMAT_VERSION = 1
 _MARK = b"netharvest.edges"
+_MOST_WIDTHS = 3  # With a weight and a time, or without.
+_LEAST_BARE_MATRIX = 5  # A smaller square of numbers may be an edge list.
 _KONECT = re.compile(r"%\s*(sym|asym|bip)\b")
 _IN_DICTIONARY = r"""[{ ]['"]?weight['"]?: *(?:np\.\w+\()?(?P<weight>[^,)} ]+)"""
 
@@ -50,12 +52,19 @@ def read_rows(
     if not columns and header is not False and (matrix := _adjacency_matrix(rows)):
         return matrix
     body = find_body(rows, EDGE_ROLES, columns, header)
+    if not body.headings and np.count_nonzero(np.bincount(body.rows.widths)[2:]) > _MOST_WIDTHS:
+        require(
+            pc.any(pc.starts_with(body.rows.column(2), "{")).as_py(),
+            f"{content.name} has lines of many lengths, as no edge list does. If each is a node "
+            "and its neighbours, end the file's name in .adjlist.",
+        )
     sources, targets = take_pairs(body.rows, body.positions, EDGE_ROLES)
     directed = True if rows.separator == ARROW else None
     if konect := _KONECT.match(content.opening().lstrip()):
         directed = konect[1] != "sym"
         targets = second_kind(targets) if konect[1] == "bip" else targets
-    weights = _weights(body) if weighted else None
+    # After an arrow, a word in the weight's place is the rest of a name that lacks its quotes.
+    weights = _weights(body) if weighted or rows.separator == ARROW else None
     edges = EdgeList.from_names(sources, targets, directed, weights=weights)
     at = _type_column(body.headings)
     return edges if at is None else _as_typed(edges, body.rows.column(at))
@@ -184,19 +193,22 @@ def _as_typed(edges: EdgeList, types: pa.Array) -> EdgeList:
 
 
 def _adjacency_matrix(rows: Rows) -> EdgeList | None:
-    """A square table with the same names along its top and down its side."""
+    """A square of numbers, bare or with the same names along its top and down its side."""
     if len(rows) < 3 or rows.widths[0] not in (len(rows) - 1, len(rows)):
         return None
-    body = rows.after(1)
-    names = body.column(0)
-    headings = rows.row(0)
-    corner = headings[: len(headings) - len(names)]
-    if any(corner) or headings[len(corner) :] != names.to_pylist() or body.widths[0] != len(rows):
+    if (rows.widths[1:] != len(rows)).any():
         return None
+    top, names = rows.row(0), rows.after(1).column(0)
+    side = names.to_pylist()
     # pandas numbers both the rows and the columns of an edge list of two or three rows.
-    if headings[-len(names) :] in (["0", "1"], ["0", "1", "2"]):
+    if top in (side, ["", *side]) and side not in (["0", "1"], ["0", "1", "2"]):
+        rows, first = rows.after(1), 1
+    elif len(top) == len(rows) >= _LEAST_BARE_MATRIX and all(re.match(NUMBER, n) for n in top):
+        names, first = numbered_names(len(rows)), 0
+    else:
         return None
-    cells = np.column_stack([body.numbers(at + 1, missing=0) for at in range(len(names))])
+    cells = np.column_stack([rows.numbers(first + at, missing=0) for at in range(len(rows))])
     sources, targets = np.nonzero(cells)
+    require(len(sources), f"{rows.name} holds no edges")
     edges = EdgeList.from_positions(names, sources, targets, True, cells[sources, targets])
     return replace(edges, directed=None) if (cells == cells.T).all() else edges

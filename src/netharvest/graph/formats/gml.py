@@ -76,7 +76,11 @@ def _parse(content: Content) -> "igraph.Graph":
         warnings.simplefilter("ignore", RuntimeWarning)  # About attributes that we do not read.
         path = Path(folder, "graph.gml")
         # igraph decodes only some entities. Escaped once more, all reach `_texts` as written.
-        path.write_text(_shallow(content).replace("&", "&amp;"), encoding="utf-8")
+        text = _shallow(content).replace("&", "&amp;")
+        # NetworkX writes `1.E-07`, where igraph wants a digit after the point.
+        if ".E" in text:
+            text = re.sub(r'("[^"]*")|(?<=\d)\.(?=E)', r"\1", text)
+        path.write_text(text, encoding="utf-8")
         try:
             return igraph.Graph.Read_GML(str(path))
         except igraph.InternalError as error:

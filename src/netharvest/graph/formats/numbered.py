@@ -16,8 +16,8 @@ from netharvest.graph.core import numbered_names, text_array
 # A size line is the one place where a few bytes could ask for any amount of memory.
 MAX_ISOLATED_NODES = 10_000_000
 FORMAT_VERSION = 1
-_MARK = re.compile(rb"^% netharvest names (\d{1,9})\b", re.MULTILINE)
-_NAME = re.compile(r'^% \d+ (".*")\r?$', re.MULTILINE)
+_MARK = re.compile(r"^% netharvest names (\d{1,9})\b", re.MULTILINE)
+_NAME = re.compile(r'^% \d+ (".*")[^\S\n]*$', re.MULTILINE)
 
 
 def are_numbers(names: pa.Array) -> bool:
@@ -41,17 +41,21 @@ def name_comments(names: pa.Array) -> Iterator[str | bytes]:
 
 def commented_names(content: Content, count: int) -> pa.Array:
     """The names of the nodes 1 to `count`: from the comments, or else those numbers."""
-    if not (mark := _MARK.search(content.data, 0, 1000)):
+    if not (mark := _MARK.search(content.opening().replace("\r", "\n"))):
         return numbered_names(count, first=1)
     require(
         int(mark[1]) <= FORMAT_VERSION,
         f"{content.name} was saved by a newer netharvest; upgrade to open it",
     )
+    strings = _NAME.findall(content.text().replace("\r", "\n"))
     try:
-        names = text_array(json.loads(f"[{','.join(_NAME.findall(content.text()))}]"))
+        names = text_array(json.loads(f"[{','.join(strings)}]"))
     except ValueError:
         raise InputError(f"{content.name}: the comments that name its nodes are damaged") from None
-    require(len(names) == count, f"{content.name} names {len(names)} of its {count} nodes")
+    distinct = pc.count_distinct(names).as_py()
+    require(
+        len(names) == distinct == count, f"{content.name} names {distinct} of its {count} nodes"
+    )
     return names
 
 
