@@ -3,7 +3,20 @@
 import importlib
 import sys
 
-NAMES = ("samplers", "greedy", "pagerank", "lfr", "reading", "scaling", "commands", "blogs", "blog_commands", "harvesting")
+NAMES = (
+    "samplers",
+    "greedy",
+    "pagerank",
+    "lfr",
+    "reading",
+    "scaling",
+    "commands",
+    "blogs",
+    "blog_commands",
+    "harvesting",
+    "graphs",
+    "spark",
+)
 
 for name in sys.argv[1:] or NAMES:
     module = importlib.import_module(f"benchmarks.{name}")

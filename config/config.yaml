@@ -1,4 +1,4 @@
-# The default run. config/README.md describes every key.
+# The default run. docs/configuration.md describes every key.
 seed: 2027
 memory_mb: 3000
 studies: [crawls, blogs, harvest]

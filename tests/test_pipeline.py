@@ -4,11 +4,14 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import filelock
 import networkx as nx
 import pandas as pd
 import pytest
@@ -19,6 +22,15 @@ PROJECT = Path(__file__).parents[1]
 REPORT = {"run_notebook", "write_page"}
 BLOGS = {"cluster_blogs", "sweep_blogs", "describe_blogs", "gather_blogs"}
 CRAWLS = {"crawl_network", "crawl_lfr", "gather_crawls", "gather_lfr_crawls", "analyse_crawls"}
+STAGES = {
+    "download": "obtain_dataset",
+    "synthetic": "generate_lfr",
+    "properties": "measure_network",
+    "crawls": "crawl_lfr",
+    "blogs": "cluster_blogs",
+    "harvest": "harvest_corpus",
+    "report": "run_notebook",
+}
 
 
 class Project:
@@ -28,7 +40,7 @@ class Project:
             shutil.copytree(PROJECT / name, folder / name)
         shutil.copy(PROJECT / "Snakefile", folder)
 
-    def snakemake(self, *arguments, changes="{}", cores=8, fails=False):
+    def start(self, *arguments, changes="{}", cores=8, prefix=()):
         config = yaml.safe_load((self.folder / "config/test.yaml").read_text())
         update_config(config, yaml.safe_load(changes))
         (self.folder / "mine.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
@@ -38,11 +50,25 @@ class Project:
         }
         environment.pop("NETHARVEST_MIRROR", None)
         command = [sys.executable, "-m", "snakemake", "--configfile=mine.yaml", f"--cores={cores}"]
-        done = subprocess.run(
-            [*command, *arguments], cwd=self.folder, env=environment, capture_output=True, text=True
+        return subprocess.Popen(
+            [*prefix, *command, *arguments],
+            cwd=self.folder,
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
         )
-        assert (done.returncode != 0) == fails, done.stderr[-4000:]
-        return done.stdout + done.stderr
+
+    def snakemake(self, *arguments, fails=False, **options):
+        run = self.start(*arguments, **options)
+        said = run.communicate()[0]
+        assert (run.returncode != 0) == fails, said[-4000:]
+        return said
+
+    def forget_results(self):
+        for folder in set(self.results.iterdir()) - {self.results / "downloads"}:
+            shutil.rmtree(folder)
 
     def would_run(self, changes="{}"):
         return {rule for rule, _ in jobs(self.snakemake("--dry-run", changes=changes))}
@@ -208,12 +234,38 @@ def test_a_user_s_crawler_reaches_the_tables_and_figures_and_reruns_when_edited(
         assert copy.would_run(changes) == CRAWLS | REPORT
 
 
-def test_one_core_gives_the_same_tables_as_eight(copy):
+def test_one_core_killed_in_each_stage_ends_with_the_same_tables_as_eight(copy):
     eight = copy.tables()
-    for folder in set(copy.results.iterdir()) - {copy.results / "downloads"}:
-        shutil.rmtree(folder)
-    copy.snakemake("properties", "crawls", "blogs", "harvest", cores=1)
+    copy.forget_results()
+    for target, rule in STAGES.items():
+        with copy.start(target, "--quiet=all", cores=1) as run:
+            while not list(copy.results.glob(f"logs/{rule}*/**/*.log")):
+                assert run.poll() is None, run.stdout.read()
+                time.sleep(0.02)
+            os.killpg(run.pid, signal.SIGKILL)
+    copy.snakemake(cores=1)
     assert len(eight) > 15 and copy.tables() == eight
+
+
+def test_the_run_after_a_full_disk_ends_with_the_same_tables(copy):
+    before = copy.tables()
+    copy.forget_results()
+    # No file may grow past 20 kB, so writes fail midway as on a full disk.
+    copy.snakemake("--keep-going", prefix=["bash", "-c", 'ulimit -f 20; "$@"', "-"], fails=True)
+    copy.snakemake("properties", "crawls", "blogs", "harvest")
+    assert copy.tables() == before
+
+
+def test_a_second_run_in_the_same_folder_is_refused(finished):
+    with filelock.FileLock(finished.folder / ".snakemake/netharvest.lock"):
+        assert "another run" in finished.snakemake("--forcerun", "write_page", fails=True)
+    assert "Findings" in finished.page()
+
+
+def test_the_manual_draws_every_rule(finished):
+    manual = (PROJECT / "docs/architecture.md").read_text()
+    drawing = re.search(r"```mermaid(.*?)```", manual, re.DOTALL)[1]
+    assert set(re.findall(r"[a-z]+_\w+", drawing)) == {rule for rule, _ in jobs(finished.log)}
 
 
 def test_one_study_can_run_alone(copy):

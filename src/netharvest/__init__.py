@@ -14,6 +14,7 @@ _HOMES = {
     "to_scipy": "graph.exchange",
     "from_scipy": "graph.exchange",
     "WebGraph": "graph.web",
+    "links": "graph.web",
     "clean": "graph.cleaning",
     "partition": "graph.partition",
     "properties": "graph.properties",

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from netharvest import progress
 from netharvest.errors import require
 
 Task = TypeVar("Task")
@@ -19,10 +20,16 @@ def usable_threads(wanted: int | None = None) -> int:
 
 
 def thread_map(
-    function: Callable[[Task], Result], tasks: Iterable[Task], threads: int | None
+    function: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    threads: int | None,
+    doing: str = "working",
 ) -> list[Result]:
-    """`function` of each task, in order."""
-    if (workers := usable_threads(threads)) == 1:
-        return [function(task) for task in tasks]
+    """`function` of each task, in order. `doing` names the work in the line of progress."""
+    tasks, results, workers = list(tasks), [], usable_threads(threads)
+    progress.note(doing)
     with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(function, tasks))
+        for result in (map if workers == 1 else pool.map)(function, tasks):
+            results.append(result)
+            progress.note(f"{doing}, {len(results):,} of {len(tasks):,}")
+    return results

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from netharvest import progress
 from netharvest.blogs.auto.algorithm import group_graph, group_subscriptions
 from netharvest.blogs.methods import AUTO, CDLIB, Method
 from netharvest.blogs.radicchi.algorithm import radicchi
@@ -49,6 +50,7 @@ def _by_library(graph: Graph, name: str, seed: int) -> np.ndarray:
     from netharvest.blogs.cdlib_methods import cdlib_communities
     from netharvest.graph.communities import detect_communities, to_igraph
 
+    progress.note(f"running {name}")
     # Without a unit, and without the rounding that a change of unit leaves.
     weights = np.ones(len(graph.indices)) if graph.weights is None else graph.weights
     weights = (weights / weights.mean()).astype(np.float32).astype(float)

@@ -61,7 +61,7 @@ def coreference(
 
     if not threshold:
         require_room(math.comb(int(readers[weight > 0].max(initial=0)), 2))
-    blocks = thread_map(relate, range(0, max(blogs, 1), step), threads)
+    blocks = thread_map(relate, range(0, max(blogs, 1), step), threads, "relating blogs")
     require_room(sum(found))
     counts, partners, sums = (np.concatenate(part) for part in zip(*blocks, strict=True))
     del blocks

@@ -10,6 +10,7 @@ import netharvest
 from netharvest.cli.options import Json, Output, Seed
 from netharvest.cli.outputs import check_tables, write_tables
 from netharvest.cli.printing import show
+from netharvest.cli.ticker import stop_ticking
 
 
 def subscriptions(
@@ -26,6 +27,7 @@ def subscriptions(
 
     files = opml_files(paths)
     check_tables([*files], [output, titles])
+    stop_ticking()
     found = netharvest.read_opml(files, skip_bad, progress=sys.stderr.isatty())
     for warning in found.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
@@ -54,6 +56,7 @@ def crawl_blogs(
     as_json: Json = False,
 ) -> None:
     """Follow blogrolls. Run it again to resume, or with a larger budget to go further."""
+    stop_ticking()
     found = netharvest.crawl_blogs(
         urls,
         budget,

@@ -11,6 +11,7 @@ import netharvest
 from netharvest.cli.options import GraphFile, Header, Json, Seed, Threads
 from netharvest.cli.outputs import check_tables, write_tables
 from netharvest.cli.printing import show
+from netharvest.cli.ticker import stop_ticking
 from netharvest.crawl.models import QUERY_MODELS
 from netharvest.crawl.roster import CONTENDERS, KINDS
 from netharvest.errors import require_choice
@@ -82,6 +83,7 @@ def crawl_api(
     as_json: Json = False,
 ) -> None:
     """Crawl a JSON API. Run it again to resume, or with a larger budget to go further."""
+    stop_ticking()
     found = netharvest.crawl_api(config, start, budget, output, crawler, seed, url, progress=True)
     show(found.summary() | {"graph": str(output / "graph.graphml")}, as_json)
 

@@ -5,6 +5,7 @@ import sys
 from typer import Typer
 
 from netharvest.cli import blogs, collecting, crawling, graphs, harvesting, networks, pipeline
+from netharvest.cli.ticker import ticking
 from netharvest.errors import InputError
 
 app = Typer(
@@ -38,7 +39,8 @@ app.add_typer(graphs.graph, name="graph")
 
 def main() -> None:
     try:
-        app(prog_name="netharvest")
+        with ticking():
+            app(prog_name="netharvest")
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
     except MemoryError:

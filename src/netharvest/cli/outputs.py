@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from netharvest import progress
 from netharvest.files.atomic import require_separate
 
 
@@ -21,4 +22,5 @@ def write_tables(makers: dict[Path | None, Callable[[], Any]]) -> None:
 
     for path, make in makers.items():
         if path:
+            progress.note(f"writing {path.name}")
             write_table(make(), path)

@@ -11,6 +11,7 @@ from typer import Argument, Exit
 import netharvest
 from netharvest.cli.options import Json
 from netharvest.cli.printing import show
+from netharvest.cli.ticker import stop_ticking
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR")], as_json: Json = False) -> None:
@@ -23,6 +24,7 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Run the whole pipeline in this folder, and write results/report/index.html."""
+    stop_ticking()
     if as_json:  # Standard output is kept for the object.
         sys.stdout = os.fdopen(os.dup(1), "w")
         os.dup2(2, 1)

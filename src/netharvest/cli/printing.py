@@ -3,10 +3,13 @@
 import json
 from typing import Any
 
+from netharvest.cli.ticker import stop_ticking
+
 _LIST_ENDS = 4
 
 
 def show(result: dict[str, Any], as_json: bool) -> None:
+    stop_ticking()
     print(json.dumps(result, allow_nan=False) if as_json else "\n".join(_lines(result)))
 
 

@@ -196,7 +196,7 @@ def simulate(
 
     # A user's class need not be safe to run on threads.
     tasks = [(name, trial) for name in specs if name not in custom for trial in range(trials)]
-    done = dict(zip(tasks, thread_map(run, tasks, threads), strict=True))
+    done = dict(zip(tasks, thread_map(run, tasks, threads, "crawling"), strict=True))
     done |= {task: run(task) for task in product(custom, range(trials))}
     return Simulation(
         graph=network,

@@ -1,4 +1,4 @@
-"""The pipeline's configuration. config/README.md describes each key."""
+"""The pipeline's configuration. docs/configuration.md describes each key."""
 
 from collections.abc import Collection
 from dataclasses import fields

@@ -10,17 +10,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netharvest import progress
 from netharvest.blogs.auto.leiden import Level, leiden
 from netharvest.compiled.jit import kernel
 from netharvest.parallel import thread_map
 from netharvest.seeds import derive_seed
 
-_FIRST_OCTAVES = (-1, 0, 1, 2)
+_FIRST_OCTAVES = [-1, 0, 1, 2]
 _OCTAVES = range(-4, 11)
 _MOST_POLISHES = 10
 _WORTH_ANOTHER = 1.002
-# Small graphs are the ones whose partitions differ between runs, and are cheap to run again.
-_MOST_RESTARTS, _RESTART_BUDGET = 8, 1_000_000
+# Small graphs are the ones whose partitions differ between runs, and are cheap to search widely.
+_MOST_RESTARTS, _SMALL = 8, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Fit:
 
 
 def best_fit(level: Level, seed: int, threads: int | None) -> Fit:
-    restarts = int(np.clip(_RESTART_BUDGET // len(level.indices), 1, _MOST_RESTARTS))
+    restarts = int(np.clip(_SMALL // len(level.indices), 1, _MOST_RESTARTS))
     return max(
         (_search(level, derive_seed(seed, "auto", each), threads) for each in range(restarts)),
         key=lambda found: found.evidence,
@@ -61,25 +62,32 @@ def assess(level: Level, group: np.ndarray) -> Fit:
 
 
 def _search(level: Level, seed: int, threads: int | None) -> Fit:
-    """Double or halve the resolution while that helps, then let the model steer from the best."""
-
-    def try_octave(octave: int) -> Fit:
-        return fit_at(level, 2.0**octave, derive_seed(seed, octave))
-
-    fits = dict(zip(_FIRST_OCTAVES, thread_map(try_octave, _FIRST_OCTAVES, threads), strict=True))
-    while True:
+    """Try resolutions a factor of two apart, then let the model steer from the best."""
+    small = len(level.indices) <= _SMALL
+    fits: dict[int, Fit] = {}
+    untried = _FIRST_OCTAVES if small else _FIRST_OCTAVES[1::2]
+    while untried:
+        found = thread_map(
+            lambda octave: fit_at(level, 2.0**octave, derive_seed(seed, octave)),
+            untried,
+            threads,
+            "trying resolutions",
+        )
+        fits.update(zip(untried, found, strict=True))
         peak = max(fits, key=lambda octave: fits[octave].evidence)
-        untried = [each for each in (peak - 1, peak + 1) if each in _OCTAVES and each not in fits]
-        if not untried or fits[peak].evidence <= 0:
-            break
-        fits[untried[0]] = try_octave(untried[0])
+        if fits[peak].evidence > 0:
+            untried = [peak - 1, peak + 1] if small else []
+        else:
+            untried = _FIRST_OCTAVES
+        untried = [octave for octave in untried if octave in _OCTAVES and octave not in fits]
     if fits[peak].evidence <= 0:
         return fits[0]  # Nothing speaks for any resolution, so this is plain modularity.
     best, rng = fits[peak], np.random.default_rng(seed)
     for _ in range(_MOST_POLISHES):
+        progress.note(f"improving {best.group.max() + 1:,} groups")
         before = best
         polished = assess(level, leiden(level, best.group, best.resolution, best.label_price, rng))
-        best = max(before, polished, key=lambda found: found.evidence)
+        best = max(before, polished, key=lambda fit: fit.evidence)
         if best.evidence < _WORTH_ANOTHER * before.evidence:
             break
     return best

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from netharvest import progress
 from netharvest.blogs.auto.leiden import Level
 from netharvest.blogs.auto.model import fit_at
 from netharvest.blogs.subscriptions import readers_of, subscribing
@@ -34,6 +35,7 @@ def feeds_are_their_blogs(subscriptions: Graph, seed: int) -> bool:
     namesakes = subscribing(subscriptions) & (readers_of(subscriptions) > 1)
     if namesakes.sum() < _LEAST_DEVIATIONS**2:
         return False
+    progress.note("matching feeds to blogs")
     level, active = level_of(subscription_ties(subscriptions, joined=False))
     both = spread(fit_at(level, 1.0, derive_seed(seed, "namesakes")).group, active).reshape(2, -1)
     as_blog, as_feed = both[:, (both >= 0).all(axis=0)]

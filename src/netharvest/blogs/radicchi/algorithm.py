@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from netharvest import progress
 from netharvest.blogs.methods import Method
 from netharvest.blogs.radicchi.cycles import whole_graph
 from netharvest.blogs.radicchi.dendrogram import Dendrogram, build_dendrogram
@@ -43,6 +44,7 @@ def removals(
         gain = 1 / np.sqrt(2 * (1 - lighter / max(len(weights), 1)))
     remains = whole_graph(graph, number, gain, method.cycles == "squares", threads)
     tolerance = ONE_AT_A_TIME if exact else float(method.tolerance)
+    progress.note(f"removing {graph.edges:,} edges")
     order, round_of = removal_order(remains, method.weighting != "triangles", tolerance)
     rounds, order = round_of[order], by_weight[order] if exact else order
     return sources[order], targets[order], weights[order], rounds

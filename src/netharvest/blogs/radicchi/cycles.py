@@ -63,6 +63,7 @@ def whole_graph(
         lambda first: _count(remains._replace(entry_to=remains.entry_to.copy()), first, shares),
         range(shares),
         threads,
+        "counting cycles",
     )
     return remains
 

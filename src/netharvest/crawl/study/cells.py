@@ -1,14 +1,15 @@
 """The real-network results by cell: one network under one query model."""
 
+from typing import Any
+
 import pandas as pd
 
 from netharvest.crawl.roster import GROUP_OF, ORACLE
-from netharvest.datasets.inventory import Inventory
 
 CELL = ["network", "query"]
 
 
-def cell_means(outcomes: pd.DataFrame, inventory: Inventory) -> pd.DataFrame:
+def cell_means(outcomes: pd.DataFrame, inventory: dict[str, dict[str, Any]]) -> pd.DataFrame:
     """A row for each cell and crawler.
 
     `relative` is coverage over the best crawler's, and `regret` its shortfall from the oracle's.

@@ -1,0 +1,99 @@
+"""A user's own study in an empty folder. `make installed` runs this on the installed package."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+import pytest
+import yaml
+from reference.browser import opened
+
+from netharvest import generate_blogosphere
+
+AWKWARD = ["<script>alert(1)</script>", "=1+1", "a'b\"c", "$(touch x)", "</iframe>{{7*7}}"]
+INSTALLED = os.environ.get("NETHARVEST_INSTALLED")
+COMMAND = [INSTALLED] if INSTALLED else [sys.executable, "-m", "netharvest"]
+
+
+def netharvest(folder, *arguments, fails=False):
+    environment = os.environ | {"NETHARVEST_OFFLINE": "1"}
+    environment.pop("NETHARVEST_MIRROR", None)
+    done = subprocess.run(
+        [*COMMAND, *arguments], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert (done.returncode != 0) == fails and "Traceback" not in done.stderr, done.stderr[-4000:]
+    return done
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """The config is the first example of docs/your-data.md."""
+    folder = tmp_path_factory.mktemp("parent") / "my $(study) é"
+    netharvest(folder.parent, "init", folder.name)
+    data = folder / "my data"
+    data.mkdir()
+    nx.to_pandas_edgelist(nx.les_miserables_graph()).to_excel(data / "friends.xlsx", index=False)
+    planted = generate_blogosphere(90, communities=3, mixing=0.1)
+    rows = planted.subscriptions()
+    popular = rows["feed"].value_counts().index
+    renamed = {f"blog{at}": name for at, name in enumerate(AWKWARD)}
+    rows = rows.replace(renamed | {feed: f"{name}!" for feed, name in zip(popular, AWKWARD * 9)})  # noqa: B905
+    rows.to_csv(data / "subscriptions.csv", index=False)
+    planted.labels.replace(renamed).to_csv(data / "groups.csv", index=False)
+    words = ["orbit", "launch", "moon", "crew", "fuel", "rocket", "budget"]
+    posts = [f"NASA space shuttle {words[n % 7]} {words[n % 5]} post{n}" for n in range(60)]
+    pd.DataFrame({"text": posts}).to_json(data / "posts.jsonl", orient="records", lines=True)
+    page = (Path(__file__).parents[1] / "docs/your-data.md").read_text()
+    example = re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1]
+    config = yaml.safe_load((folder / "config/config.yaml").read_text()) | yaml.safe_load(example)
+    config["datasets"]["friends"]["domain"] = "=1+1"
+    (folder / "config/config.yaml").write_text(yaml.safe_dump(config))
+    done = netharvest(folder, "run", "--json")
+    assert json.loads(done.stdout) == {"report": "results/report/index.html"}
+    return folder
+
+
+def test_the_report_covers_the_users_data_and_no_other(study):
+    assert {each.name for each in study.glob("results/data/*")} == {"friends", "blogrolls", "posts"}
+    page = (study / "results/report/index.html").read_text()
+    findings = page[page.index('id="findings"') : page.index("<section")]
+    assert "on blogrolls" in findings and "real network" in findings and "entit" in findings
+    assert not re.search(r"\b(nan|inf)\b", findings)
+    assert not list(study.rglob("x"))
+
+
+def test_a_second_run_does_nothing_and_init_replaces_nothing(study):
+    assert "Nothing to be done" in netharvest(study, "run", "--cores", "1").stderr
+    assert "already exists" in netharvest(study, "init", ".", fails=True).stderr
+
+
+def test_no_figures_data_holds_a_formula(study):
+    tables = [pd.read_csv(file, dtype=str) for file in study.glob("results/figures/*/*.csv")]
+    cells = {cell for table in tables for cell in table.to_numpy().ravel()}
+    assert "'=1+1" in cells and "=1+1" not in cells
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+def test_the_page_and_the_map_work_in_a_browser(study, width):
+    with opened(study / "results/report/index.html", width) as page:
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        page.locator("iframe").scroll_into_view_if_needed()
+        the_map = page.frame_locator("iframe")
+        count, canvas = the_map.locator("#count"), the_map.locator("canvas")
+        assert count.inner_text() == "90 of 90 blogs"
+        colours = "c => new Set(c.getContext('2d').getImageData(0, 0, c.width, c.height).data).size"
+        assert canvas.evaluate(colours) > 10
+        for name in AWKWARD:
+            the_map.locator("#search").fill(name.upper())
+            assert {*the_map.locator("#found button").all_inner_texts()} - {f"{name}!"} == {name}
+            assert the_map.locator("#detail").inner_text().startswith(f"{name} reads")
+        the_map.locator("#search").fill("")
+        the_map.locator("#community").select_option("1")
+        size = pd.read_parquet(study / "results/tables/blog_names.parquet")["blogs"][1]
+        assert count.inner_text() == f"{size} of 90 blogs"
