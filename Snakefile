@@ -7,6 +7,7 @@ from pathlib import Path
 from netharvest.datasets.inventory import not_run, read_inventory
 from netharvest.errors import InputError
 from netharvest.fingerprint import PACKAGE, fingerprint
+from netharvest.pipeline.layers import layered_config
 from netharvest.pipeline.lock import claim_folder
 from netharvest.pipeline.plan import DOWNLOADS, Plan
 from netharvest.pipeline.selection import PLANTED
@@ -14,19 +15,11 @@ from netharvest.pipeline.selection import PLANTED
 PROJECT = Path(workflow.basedir)
 
 
-configfile: PROJECT / "config/config.yaml"
-
-
-# That of a folder made by `netharvest init`.
-if Path("config/config.yaml").exists() and Path.cwd() != PROJECT:
-
-    configfile: "config/config.yaml"
-
-
 report: "workflow/captions/workflow.rst"
 
 
 try:
+    config.update(layered_config(PROJECT, config, workflow.configfiles))
     plan = Plan(config, PROJECT)
 except InputError as error:
     sys.exit(f"Error: {error}")

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 import yaml
-from snakemake.utils import update_config
 
 from netharvest import InputError
+from netharvest.pipeline.layers import layered_config
 from netharvest.pipeline.plan import Plan
 
 PROJECT = Path(__file__).parents[1]
@@ -17,9 +17,10 @@ def plan(tmp_path, monkeypatch):
     monkeypatch.setenv("NETHARVEST_OFFLINE", "1")
 
     def make(changes):
-        config = yaml.safe_load((PROJECT / "config/config.yaml").read_text())
-        update_config(config, yaml.safe_load(changes))
-        return Plan(config, PROJECT)
+        (tmp_path / "config").mkdir(exist_ok=True)
+        saved = changes.encode() if isinstance(changes, str) else changes
+        (tmp_path / "config/config.yaml").write_bytes(saved)
+        return Plan(layered_config(PROJECT, {}, []), PROJECT)
 
     return make
 
@@ -55,9 +56,28 @@ def test_the_paper_config_needs_every_data_set(plan, monkeypatch):
         ("datasets: {mine: {network: {path: my.csv}}}", "there is no file my.csv"),
         ("datasets: {mine: {network: {}}}", "exactly one of url, wheel and path"),
         ("datasets: {a b: {network: {path: x}}}", "at datasets.a b"),
+        ("datasets: {a: {network: x}}\nseed: 1\ndatasets: {}", "line 3: the key 'datasets' stands"),
+        ("- seed", "must hold keys and values"),
+        ("crawl:\n\ttrials: 3", "not valid YAML.*line 2"),
+        pytest.param("a: " + "[" * 5000, "nested too deeply", id="deep"),
+        ("own_data_only: true", "no study has any data"),
+        ("datasets: {posts: {corpus: config}}", "add `entities"),
         ("catalogue: other.yaml", "other.yaml: no such file"),
     ],
 )
 def test_a_mistake_is_named_before_any_work(plan, changes, message):
     with pytest.raises(InputError, match=message):
         plan(changes)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_few_lines_run_one_study_on_a_users_data_alone(plan, write, encoding):
+    write("é.csv", "blog,feed\na,x\n")
+    lines = "own_data_only: true\r\ndatasets:\r\n  mine: {subscriptions: é.csv}\r\n"
+    made = plan(lines.encode(encoding))
+    assert (made.studies, list(made.datasets), made.planted, made.lfr) == (
+        ["blogs"],
+        ["mine"],
+        False,
+        {},
+    )

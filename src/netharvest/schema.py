@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_
 from netharvest.errors import InputError, require, suggestion
 
 Checked = TypeVar("Checked")
+MAX_YAML_BYTES = 1 << 20
 
 
 class Strict(BaseModel):
@@ -40,7 +41,22 @@ def read_yaml(path: Path) -> Any:
     import yaml
 
     require(path.is_file(), f"{path}: no such file")
+    require(path.stat().st_size <= MAX_YAML_BYTES, f"{path} is over the limit of 1 MiB")
+
+    class Loader(yaml.SafeLoader):
+        def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+            """PyYAML would keep the last of a repeated key, and so lose the other in silence."""
+            node, seen = super().compose_mapping_node(anchor), set()
+            for key, _ in node.value:
+                name, line = str(key.value), key.start_mark.line + 1
+                require(name not in seen, f"{path}, line {line}: the key '{name}' stands twice")
+                seen.add(name)
+            return node
+
     try:
-        return yaml.safe_load(path.read_bytes())
+        with path.open("rb") as file:
+            return yaml.load(file, Loader)
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply") from None
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None

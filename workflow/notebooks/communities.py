@@ -13,6 +13,7 @@ from netharvest.report.reader import (
     finding,
     listing,
     percent,
+    plural,
     read,
     say,
     show_figure,
@@ -32,6 +33,14 @@ def leading(table: pd.DataFrame, columns: list[str], count: int) -> pd.DataFrame
 if names.empty:
     say("No communities were found.")
 else:
+    finding(
+        "auto finds "
+        + listing(
+            f"{plural(count, 'community', 'communities')} in {dataset}"
+            for dataset, count in names.groupby("dataset", sort=False).size().items()
+        )
+        + "."
+    )
     maps = {
         dataset: (places[places["dataset"] == dataset], own)
         for dataset, own in names.groupby("dataset", sort=False)
@@ -78,7 +87,9 @@ show_table(
     folded=True,
 )
 show_table(
-    leading(read("tables/blog_interests"), ["dataset", "evidence_bits", "feeds", "readers", "name"], 4),
+    leading(
+        read("tables/blog_interests"), ["dataset", "evidence_bits", "feeds", "readers", "name"], 4
+    ),
     "Interest groups of the largest community: its 30 most read feeds, grouped by their readers.",
 )
 
@@ -110,8 +121,6 @@ if len(trials):
 
 # %%
 agreement, authors = read("tables/blog_author_agreement"), read("tables/blog_authors")
-if agreement.empty:
-    say("No data set with authors was run.")
 for dataset, own in agreement.groupby("dataset", sort=False) if len(agreement) else ():
     row = own.iloc[min(1, len(own) - 1)]
     verdict = "more than" if row["nmi"] > row["shuffled_high"] else "no more than"

@@ -22,6 +22,7 @@ from netharvest.report.reader import (
     finding,
     listing,
     percent,
+    plural,
     read,
     results_folder,
     say,
@@ -45,14 +46,15 @@ else:
         if query in means
     ]
     finding(
-        f"On {counted['network'].nunique()} real networks, the crawler that comes closest to each "
-        f"network's best coverage, on average, is {listing(leaders)}."
+        f"On {plural(counted['network'].nunique(), 'real network')}, the crawler that comes "
+        f"closest to each network's best coverage, on average, is {listing(leaders)}."
     )
     wins = counted[counted["relative"] == 1]["crawler"].value_counts()
     worst = counted.groupby(["network", "query"])["relative"].min()
     finding(
-        f"{wins.index[0]} is best most often, in {wins.iloc[0]} of {len(worst)} combinations of "
-        f"network and query model. In the median one, the worst crawler finds "
+        f"Best most often, in {wins.iloc[0]} of {len(worst)} combinations of network and query "
+        f"model: {listing(wins.index[wins == wins.iloc[0]])}. "
+        f"In the median one, the worst crawler finds "
         f"{percent(1 - worst.median())} fewer nodes than the best."
     )
     show_figure(

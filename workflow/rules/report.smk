@@ -14,6 +14,10 @@ STUDY_NOTEBOOKS = {
     },
     "harvest": {"harvest": rules.gather_harvests.output},
 }
+if not plan.lfr:
+    del STUDY_NOTEBOOKS["crawls"]["sweeps"]
+if plan.config.own_data_only:
+    del STUDY_NOTEBOOKS["crawls"]["replication"]
 NOTEBOOKS = {
     name: inputs for study in plan.studies for name, inputs in STUDY_NOTEBOOKS[study].items()
 }

@@ -88,6 +88,10 @@ def effect_text(row: Any) -> str:
     return f"{row['effect']:+.0%}{interval}"
 
 
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
 def listing(items: Any) -> str:
     items = [str(item) for item in items]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]])) or "none"
