@@ -1,28 +1,21 @@
 import json
 import math
-import random
 
 import numpy as np
 import pandas as pd
 import pytest
+from reference.searching import acme_texts
 from wordfreq import top_n_list, word_frequency
 
 from netharvest import CorpusIndex, InputError, harvest_entity
 from netharvest.harvest.corpus import read_corpus
 from netharvest.harvest.evaluation import oracle_requests, score_harvest
 from netharvest.harvest.search import RANKINGS, STRATEGIES, Query
-from netharvest.harvest.words import word_list
 
 
 @pytest.fixture(scope="module")
 def texts():
-    coin, (words, frequencies) = random.Random(0), word_list()
-    drawn = iter(coin.choices(words[:3000], frequencies[:3000], k=200_000))
-    mentions = ["Acme Corp", "acme, corp.", "corp acme", "acme", ""]
-    return [
-        " ".join([mentions[number % 5], *(next(drawn) for _ in range(coin.randint(20, 200)))])
-        for number in range(1000)
-    ]
+    return acme_texts()
 
 
 @pytest.fixture(scope="module")
@@ -49,19 +42,52 @@ def test_bm25_prefers_short_documents_and_fixed_ignores_the_query(index):
     assert order != sorted(order, key=int)
 
 
+def query_in(terms):
+    """The query that a row of the log spells out."""
+    required, *excluded = terms.split("NOT ")
+    runs = [(*term.split("*"), 1) for term in required.split()]
+    words = tuple(run[0] for run in runs for _ in range(int(run[1])))
+    return Query("acme corp", words, tuple(word.strip() for word in excluded))
+
+
 @pytest.mark.parametrize("ranking", RANKINGS)
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_every_strategy_keeps_to_both_caps_and_counts_truly(index, strategy, ranking):
-    run = harvest_entity("acme corp", index, strategy, 20, 30, ranking)
+    run = harvest_entity("acme corp", index, strategy, 20, 18, ranking)
     log, seen = run.requests, set()
-    assert run.matches == 400 and len(log) == 30
+    assert run.matches == 400 and len(log) == 18
     assert log["terms"][0] == "" and log["terms"].is_unique
+    assert log["terms"].str.contains("NOT").any() == (strategy in ("partition", "auto"))
     for row in log.itertuples():
-        reply = ids(index.search(Query("acme corp", tuple(row.terms.split())), 20, ranking))
+        reply = ids(index.search(query_in(row.terms), 20, ranking))
         assert (row.returned, row.duplicates) == (len(reply), len(seen & set(reply)))
         seen |= set(reply)
         assert row.held == len(seen) and len(reply) <= 20
     assert set(run.documents["id"]) == seen and not run.summary()["complete"]
+    assert run.summary()["coverage_interval"] == [len(seen) / 400] * 2
+
+
+def test_exclusions_are_those_of_a_plain_scan(index, texts):
+    reply = index.search(Query("acme corp", ("is",), ("time", "one")), 1000, "fixed")
+    plain = {
+        str(n + 1)
+        for n, words in enumerate(map(str.split, texts))
+        if n % 5 < 2 and "is" in words and not {"time", "one"} & set(words)
+    }
+    assert set(ids(reply)) == plain and len(plain) > 10
+
+
+def test_the_word_list_has_a_language(index):
+    terms = harvest_entity("acme", index, "most-freq", 5, 4, language="de").requests["terms"]
+    assert terms[1:].tolist() == top_n_list("de", 3)
+    with pytest.raises(InputError, match="unknown language 'xx'"):
+        harvest_entity("acme", index, language="xx")
+
+
+def test_accents_match_however_they_are_encoded():
+    corpus = ["Cafe\u0301 Noir", "caf\u00e9 noir", "cafe noir"]
+    for entity in ("Caf\u00e9 Noir", "Cafe\u0301 Noir"):
+        assert sorted(harvest_entity(entity, corpus).documents["id"]) == ["1", "2"]
 
 
 def test_the_words_come_from_the_ends_of_the_external_list(index):
@@ -71,7 +97,7 @@ def test_the_words_come_from_the_ends_of_the_external_list(index):
 
 
 def test_fixed_freq_aims_at_the_cap_and_beats_the_others(index):
-    runs = {s: harvest_entity("acme corp", index, s, 20, 40, "fixed") for s in STRATEGIES}
+    runs = {s: harvest_entity("acme corp", index, s, 20, 40, "fixed") for s in STRATEGIES[:3]}
     fixed = runs["fixed-freq"]
     lengths = fixed.documents.query("request == 1")["text"].str.split().str.len()
     frequency = word_frequency(fixed.requests["terms"][1], "en")

@@ -2,7 +2,7 @@
 
 
 rule harvest_corpus:
-    """Every strategy on every entity of one corpus."""
+    """Every strategy on every entity of one corpus, through kind and unkind engines."""
     input:
         "results/data/{name}",
     output:
@@ -13,7 +13,7 @@ rule harvest_corpus:
         "results/logs/harvest_corpus/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=600,
+        mem_mb=800,
         runtime=60,
     params:
         settings=settings(plan.harvest_corpus),

@@ -1,5 +1,6 @@
 """The command `harvest`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,25 +10,58 @@ import netharvest
 from netharvest.cli.options import Json, Output, Seed
 from netharvest.cli.outputs import check_tables, write_tables
 from netharvest.cli.printing import show
-from netharvest.harvest.search import RANKINGS, STRATEGIES
+from netharvest.errors import require
+from netharvest.harvest.search import FAULTS, RANKINGS, STRATEGIES
+
+_ENGINES = "mediawiki, mediawiki-snippets, opensearch, elasticsearch, github, brave or a YAML file."
 
 
 def harvest(
     entity: Annotated[str, Argument(help="A word or a phrase.")],
-    corpus: Annotated[
-        Path, Option(help="A table or JSON Lines with a `text` column, or a folder of text files.")
-    ],
     output: Output,
-    ranking: Annotated[str, Option(help=f"{', '.join(RANKINGS)}.")] = "bm25",
-    strategy: Annotated[str, Option(help=f"{', '.join(STRATEGIES)}.")] = "fixed-freq",
-    cap: Annotated[int, Option(help="The most documents that one query returns.")] = 100,
-    requests: Annotated[int, Option(help="The most requests to make.")] = 100,
+    corpus: Annotated[
+        Path | None,
+        Option(help="A table or JSON Lines with a `text` column, or a folder of text files."),
+    ] = None,
+    ranking: Annotated[
+        str | None, Option(help=f"For a corpus: {' or '.join(RANKINGS)}.", show_default="bm25")
+    ] = None,
+    fault: Annotated[
+        list[str] | None, Option(help=f"For a corpus, and repeatable: {', '.join(FAULTS)}.")
+    ] = None,
+    engine: Annotated[str | None, Option(help=_ENGINES)] = None,
+    url: Annotated[str | None, Option(help="The engine's address.")] = None,
+    strategy: Annotated[str, Option(help=f"{', '.join(STRATEGIES)}.")] = "auto",
+    cap: Annotated[
+        int | None,
+        Option(help="The most documents for one query.", show_default="100, or the engine's"),
+    ] = None,
+    requests: Annotated[
+        int, Option(help="The most requests, with those that an earlier run made of the engine.")
+    ] = 100,
+    target: Annotated[
+        float | None, Option(help="Stop once this share of the matches, such as 0.95, is held.")
+    ] = None,
+    language: Annotated[str, Option(help="Of the word list: en, de, fr and so on.")] = "en",
     log: Annotated[Path | None, Option(help="Write a table with a row a request.")] = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Collect the documents about an entity through a capped search engine, as JSON Lines."""
-    check_tables([corpus], [output, log])
-    run = netharvest.harvest_entity(entity, corpus, strategy, cap, requests, ranking, seed)
-    write_tables({output: lambda: run.documents, log: lambda: run.requests})
+    require((corpus is None) != (engine is None), "give one of --corpus and --engine")
+    check_tables([corpus or Path(str(engine))], [output, log])
+    if engine is None:
+        require(url is None, "--url goes with --engine, not with --corpus")
+        run = netharvest.harvest_entity(
+            *(entity, corpus, strategy, 100 if cap is None else cap, requests, ranking or "bm25"),
+            *(seed, target, language, fault or ()),
+        )
+        write_tables({output: lambda: run.documents})
+    else:
+        require(not ranking and not fault, "--ranking and --fault go with --corpus")
+        run = netharvest.harvest_live(
+            *(entity, engine, output, url, strategy, cap, requests, target, language),
+            progress=sys.stderr.isatty(),
+        )
+    write_tables({log: lambda: run.requests})
     show(run.summary(), as_json)

@@ -1,6 +1,5 @@
 """A corpus, as a table `id, text`, from a file, a folder or a frame."""
 
-import json
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -12,7 +11,7 @@ import pyarrow.compute as pc
 from netharvest.errors import InputError, require
 from netharvest.files.content import Content, format_suffix, read_content
 from netharvest.files.rows import TITLE_ROWS, holds, split_records
-from netharvest.files.tables import as_text, parquet_table
+from netharvest.files.tables import as_text, json_lines, parquet_table
 
 CorpusSource: TypeAlias = str | PathLike[str] | pd.DataFrame | Iterable[str]
 
@@ -35,7 +34,7 @@ def parse_documents(content: Content) -> pd.DataFrame:
     if content.suffix == ".parquet":
         return parquet_table(content).to_pandas()
     if content.suffix in {".jsonl", ".ndjson", ".json"}:
-        return _parse_json_lines(content)
+        return json_lines(content)
     rows = split_records(content, "text")
     for index in range(min(len(rows), TITLE_ROWS)):
         headings = [heading.lower() for heading in rows.row(index)]
@@ -63,19 +62,6 @@ def corpus_table(table: pd.DataFrame, name: str) -> pd.DataFrame:
     if ids is None or not ids.is_unique:
         ids = pd.Series(range(1, present.sum() + 1)).astype("str")
     return pd.DataFrame({"id": ids.array, "text": texts[present].array})
-
-
-def _parse_json_lines(content: Content) -> pd.DataFrame:
-    records = []
-    for number, line in enumerate(content.text().split("\n"), start=1):
-        if line.strip():
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError) as error:
-                raise InputError(f"{content.name}, line {number}: not JSON ({error})") from None
-            require(isinstance(record, dict), f"{content.name}, line {number}: not a JSON object")
-            records.append(record)
-    return pd.DataFrame(records, dtype=object)
 
 
 def _read_folder(folder: Path) -> pd.DataFrame:

@@ -17,13 +17,18 @@ def oracle_requests(matches: int, cap: int, requests: int) -> pd.DataFrame:
     return pd.DataFrame({"request": request, **columns})
 
 
-def score_harvest(log: pd.DataFrame, matches: int, cap: int, requests: int) -> dict[str, float]:
-    """`cost_P` is the requests to P% coverage over ceil(matches / cap); infinite if not reached."""
+def score_harvest(
+    log: pd.DataFrame, matches: int, cap: int, requests: int, until: float = 1
+) -> dict[str, float]:
+    """`cost_P` is the requests to P% coverage over ceil(matches / cap); infinite if not reached.
+
+    The curves are compared up to the coverage `until`.
+    """
     held = np.pad(log["held"].to_numpy(), (0, requests - len(log)), mode="edge")
-    ideal = np.minimum(np.arange(1, requests + 1) * cap, matches)
+    ideal = np.minimum(np.arange(1, requests + 1) * cap, until * matches)
     scores = {
         "coverage": held[-1] / matches,
-        "oracle_distance": np.mean(ideal - held) / matches,
+        "oracle_distance": np.mean(np.maximum(ideal - held, 0)) / matches,
         "result_size": log["returned"].mean(),
         "duplicates": log["duplicates"].mean(),
     }

@@ -1,0 +1,1 @@
+"""Harvesting from a real search engine, described in YAML."""

@@ -1,0 +1,19 @@
+# Web pages, as titles and snippets. https://api-dashboard.search.brave.com/documentation
+base_url: https://api.search.brave.com
+url: /res/v1/web/search?result_filter=web,query&spellcheck=false&text_decorations=false&count={size}&q={query}
+# `offset` counts pages, from 0 to 9.
+cap: 200
+paging: {style: page, size: 20, param: offset, first: 0, next: query.more_results_available}
+results: web.results || `[]`
+id: url
+text: "[title, description, extra_snippets]"
+html: true
+fields: {title: title}
+# There is no count, and a web engine's short reply does not show that nothing else matches.
+partial: true
+syntax: {term: '"{}"', max_operators: 32, max_length: 400}
+error: type != 'search'
+token: {env: BRAVE_SEARCH_API_KEY, header: X-Subscription-Token}
+headers:
+  Accept: application/json
+rate: {requests: 1, seconds: 1}

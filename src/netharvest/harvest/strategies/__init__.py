@@ -1,0 +1,1 @@
+"""The strategies. Each sees only the replies that were paid for, never the engine."""
