@@ -19,7 +19,9 @@ PATH = {("1", "2"), ("2", "3")}
 
 
 def arcs(source, **options):
-    return set(read_graph(source, True, weighted=False, **options).edge_table().itertuples(False, None))
+    return set(
+        read_graph(source, True, weighted=False, **options).edge_table().itertuples(False, None)
+    )
 
 
 def zipped(**members):

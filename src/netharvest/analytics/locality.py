@@ -13,6 +13,7 @@ def blocked_arcs(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray | Non
     Tails are then read in order and heads lie close together, which on a million nodes halves
     the time of each pass.
     """
-    order = np.argsort((graph.indices >> _BLOCK_BITS).astype(np.uint16), kind="stable")
+    bits = max(_BLOCK_BITS, graph.nodes.bit_length() - 8)
+    order = np.argsort((graph.indices >> bits).astype(np.uint8), kind="stable")
     weights = None if graph.weights is None else graph.weights[order]
-    return graph.tails()[order], graph.indices[order], weights
+    return graph.tails().take(order), graph.indices.take(order), weights

@@ -6,9 +6,8 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
 import pyarrow as pa
-from rich.console import Console
-from rich.progress import track
 
+from netharvest import progress
 from netharvest.analytics.program import VertexProgram
 from netharvest.errors import require, require_choice
 from netharvest.graph.read import GraphSource, read_graph
@@ -25,7 +24,10 @@ class Tables(Protocol):
     directed: bool
 
     def advance(self, sql: str, parameters: Mapping[str, Any]) -> int:
-        """Make the query's result the table `vertices`, and count those that are active."""
+        """Make the query's result the table `vertices`, and count those that are active.
+
+        It also brings `frontier` up to date.
+        """
 
     def fetch(self, sql: str, parameters: Mapping[str, Any]) -> pa.Table: ...
 
@@ -80,10 +82,8 @@ def open_tables(
 def run(program: VertexProgram, tables: Tables) -> "pd.DataFrame":
     tables.advance(program.first_sql(), program.parameters)
     limit, iterations, halted = program.max_iterations, 0, False
-    rounds, console = itertools.count() if limit is None else range(limit), Console(stderr=True)
-    for _ in track(
-        rounds, "Rounds", console=console, transient=True, disable=not console.is_terminal
-    ):
+    for number in itertools.count(1) if limit is None else range(1, limit + 1):
+        progress.note(f"round {number}")
         if halted := not tables.advance(program.round_sql(), program.parameters):
             break
         iterations += 1

@@ -19,8 +19,9 @@ class VertexProgram:
     `out_weight` (of the edges that leave it), and its state.
 
     - `initial`: the state. One expression gives the column `value`; a mapping gives several.
-    - `send`: over `src`, `edge.weight` and `dst`, the message to `dst`, or NULL for none. All
-      vertices send in the first round, and later those that have just received.
+    - `send`: over `src`, `edge.weight` and `dst`, the message to `dst`, or NULL for none. In
+      the first round those vertices send of which `start` is true, and later those that have just
+      received.
     - `merge`: an aggregate of `message`.
     - `update`: over a vertex that has received, and the merged `message`, its new state.
     - `result`: over the last state, which is the table `vertices`. By default, the state.
@@ -33,6 +34,7 @@ class VertexProgram:
     merge: str
     update: str | Mapping[str, str]
     result: str | Mapping[str, str] | None = None
+    start: str = "TRUE"
     max_iterations: int | None = 100
     parameters: Mapping[str, str | int | float] = field(default_factory=dict)
 
@@ -55,16 +57,19 @@ class VertexProgram:
     def first_sql(self) -> str:
         """The table `vertices`, from the tables `nodes(id, name)` and `edges(src, dst, weight)`."""
         sums = {fact: total for fact, total in _FACTS.items() if total and self._uses(fact)}
-        nodes = "nodes"
+        first, nodes = _columns(self.initial) | {"active": self.start}, "nodes"
         if sums:
             nodes = f"""(
                 SELECT id, name, {_list({fact: f"coalesce({fact}, 0)" for fact in sums})}
                 FROM nodes LEFT JOIN (SELECT src, {_list(sums)} FROM edges GROUP BY src) sums
                 ON src = id) vertex"""
-        return f"SELECT {self._kept()}, {_list(self.initial)}, TRUE AS active FROM {nodes}"
+        return f"SELECT {self._kept()}, {_list(first)} FROM {nodes}"
 
     def round_sql(self) -> str:
-        """The next `vertices`, with `active` true of those that received a message."""
+        """The next `vertices`, with `active` true of those that received a message.
+
+        The table `frontier` holds at least those edges that leave an active vertex.
+        """
         # Joining is most of the work, so the receiver is only looked up if it is asked about.
         receiver = "JOIN vertices dst ON dst.id = edge.dst" * _mentions(self.send, "dst")
         # Under other names at first, or one column's update could see another's new value.
@@ -81,7 +86,7 @@ class VertexProgram:
                     SELECT receiver, ({self.merge}\n) AS message
                     FROM (
                         SELECT edge.dst AS receiver, ({self.send}\n) AS message
-                        FROM edges edge
+                        FROM frontier edge
                         JOIN (SELECT * FROM vertices WHERE active) src ON src.id = edge.src
                         {receiver}) sent
                     WHERE message IS NOT NULL GROUP BY receiver) merged
@@ -99,7 +104,8 @@ class VertexProgram:
         return ", ".join(["id", *(fact for fact in _FACTS if self._uses(fact, after_start=True))])
 
     def _uses(self, fact: str, after_start: bool = False) -> bool:
-        parts = [self.send, self.update, self.result or {}, {} if after_start else self.initial]
+        parts = [self.send, self.update, self.result or {}]
+        parts += [] if after_start else [self.initial, self.start]
         return any(_mentions(sql, fact) for part in parts for sql in _columns(part).values())
 
 

@@ -2,15 +2,19 @@
 
 from netharvest.analytics.program import VertexProgram
 
+_INFINITY = "CAST('Infinity' AS DOUBLE)"
+
 
 def shortest_paths(source: str, weighted: bool = True) -> VertexProgram:
     """The distance from `source`, in weight or in hops. NULL where there is no path."""
     offer = "src.value + edge.weight" if weighted else "src.value + 1"
     return VertexProgram(
-        initial="CASE WHEN name = :source THEN CAST(0 AS DOUBLE) END",
-        send=f"CASE WHEN dst.value IS NULL OR {offer} < dst.value THEN {offer} END",
+        initial=f"CASE WHEN name = :source THEN 0 ELSE {_INFINITY} END",
+        send=f"CASE WHEN {offer} < dst.value THEN {offer} END",
         merge="min(message)",
         update="message",
+        result=f"nullif(value, {_INFINITY})",
+        start="name = :source",
         max_iterations=None,
         parameters={"source": source},
     )

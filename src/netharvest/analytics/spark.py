@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from netharvest import progress
 from netharvest.errors import InputError, require
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ def _start(master: str) -> "SparkSession":
     from pyspark.errors import PySparkRuntimeError
     from pyspark.sql import SparkSession
 
+    progress.note("starting Spark")
     settings = {"spark.ui.enabled": "false", "spark.log.level": "OFF"}
     settings["spark.ui.showConsoleProgress"] = "false"
     if master.startswith("local"):

@@ -22,6 +22,7 @@ class SparkTables:
         self._rounds = 0
         graph.nodes.createOrReplaceTempView("nodes")
         graph.edges.createOrReplaceTempView("edges")
+        graph.edges.createOrReplaceTempView("frontier")
 
     def advance(self, sql: str, parameters: Mapping[str, Any]) -> int:
         computed = self._session.sql(sql, dict(parameters))

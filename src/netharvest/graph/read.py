@@ -90,7 +90,7 @@ def parse_edges(
     )
     content.refuse_placeholder()
     opening = content.opening().lstrip()
-    require(opening, f"{content.name} holds no edges")
+    require(content.data and not content.data.isspace(), f"{content.name} holds no edges")
     told = (suffix for suffix, pattern in _OPENINGS.items() if pattern.match(opening))
     if reader := _READERS.get(content.suffix) or _READERS.get(next(told, "")):
         edges = reader(content, weighted)

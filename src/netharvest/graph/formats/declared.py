@@ -55,6 +55,8 @@ class Declarations:
 
     def _names(self) -> pa.Array:
         """The ids, unless they merely count the nodes, as igraph's and Gephi's do."""
+        if not any(self.captions.values()):
+            return text_array(self.ids)
         count = len(self.ids)
         numbers = {name.removeprefix("n").removesuffix(".0") for name in self.ids}
         if not any(numbers == set(map(str, range(first, first + count))) for first in (0, 1)):
