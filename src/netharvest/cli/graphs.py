@@ -113,6 +113,7 @@ def query(
     values = dict(given.split("=", 1) for given in parameter or [])
     table = run_query(graph, cypher, values, directed, nodes or (), save, header, seed)
     columns, rows = list(table.columns), _plain(table.to_numpy().tolist())
+    require(not output or len(set(columns)) == len(columns), "two columns have one name; use AS")
     write_tables({output: lambda: table.map(_cell)})
     if as_json:
         return show({**table.attrs, "columns": columns, "rows": rows}, True)

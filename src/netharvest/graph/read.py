@@ -88,6 +88,7 @@ def parse_edges(
         content.suffix not in _NOT_READ,
         f"{content.name}: {content.suffix} files are not read. Export it as GraphML or CSV.",
     )
+    require(content.suffix != ".lbug", f"{content.name} is a database, for `graph query` alone")
     content.refuse_placeholder()
     opening = content.opening().lstrip()
     require(content.data and not content.data.isspace(), f"{content.name} holds no edges")
