@@ -278,5 +278,5 @@ def test_a_config_mistake_gets_one_message_before_any_work(tmp_path):
     project = Project(tmp_path)
     said = project.snakemake(changes="crawl: {trails: 3}", fails=True)
     mistake = "Error: config, at crawl: unknown key 'trails'. Did you mean 'trials'?"
-    assert [line for line in said.splitlines() if not line.startswith("Config file")] == [mistake]
+    assert [line for line in said.splitlines() if not line.startswith("Using")] == [mistake]
     assert not project.results.exists()
