@@ -85,7 +85,7 @@ def test_the_word_list_has_a_language(index):
 
 
 def test_accents_match_however_they_are_encoded():
-    corpus = ["Cafe\u0301 Noir", "caf\u00e9 noir", "cafe noir"]
+    corpus = ["Cafe\u0301 Noir", "caf\u00e9\u00a0noir", "cafe noir"]
     for entity in ("Caf\u00e9 Noir", "Cafe\u0301 Noir"):
         assert sorted(harvest_entity(entity, corpus).documents["id"]) == ["1", "2"]
 
@@ -131,7 +131,9 @@ def test_scores_of_the_oracle_and_of_a_slower_harvest():
 DOCUMENTS = ['"Quoted" start, then; more', "# two\nlines", "NA"]
 
 
-@pytest.mark.parametrize("kind", ["csv", "semicolons", "tsv", "parquet", "jsonl", "folder"])
+@pytest.mark.parametrize(
+    "kind", ["csv", "semicolons", "tsv", "parquet", "jsonl", "json", "xlsx", "folder"]
+)
 def test_every_kind_of_corpus_reads_the_same(kind, tmp_path, write):
     table, path = pd.DataFrame({"n": [1, 2, 3], "Text": DOCUMENTS}), tmp_path / f"c.{kind}"
     if kind == "folder":
@@ -140,6 +142,10 @@ def test_every_kind_of_corpus_reads_the_same(kind, tmp_path, write):
         write("c.folder/.DS_Store", b"\0\xff")
     elif kind == "jsonl":
         write(path.name, "\n\n".join(json.dumps({"text": text}) for text in DOCUMENTS))
+    elif kind == "json":
+        table.to_json(path, orient="records", indent=2)
+    elif kind == "xlsx":
+        table.to_excel(path)
     elif kind == "parquet":
         table.to_parquet(path)
     else:
@@ -164,6 +170,9 @@ def test_plain_tsv_keeps_its_quotation_marks(write):
         ("c.csv", "id,text\n1,one, two\n", "line 2: more fields than headings"),
         ("c.jsonl", '{"text": "a"}\n{"text": \n', "line 2"),
         ("c.jsonl", "", "no documents"),
+        ("c.json", '[{"text": "a"}, {"te', "is not JSON"),
+        ("c.json", "[1, 2]", "objects or texts"),
+        ("c.csv", "<!DOCTYPE html><title>Not found</title>", "web page"),
     ],
 )
 def test_bad_corpora_are_refused(write, name, content, message):

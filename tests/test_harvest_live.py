@@ -13,6 +13,7 @@ from reference.services import serving
 
 from netharvest import InputError, harvest_live
 from netharvest.harvest.live.config import SHIPPED, read_search_config
+from netharvest.harvest.search import STRATEGIES
 from netharvest.web import patience
 
 TRUTH = {number for number in range(1000) if number % 5 < 2}
@@ -221,3 +222,12 @@ def test_the_manuals_config_is_valid():
     page = (Path(__file__).parents[1] / "docs/harvest.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
     assert read_search_config(yaml.safe_load(example)).paging
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_results_without_words_do_no_harm(engine, strategy):
+    hits = [{"_id": str(number), "_source": {"text": "…"}} for number in range(40)]
+    with engine(opensearch) as (server, harvest):
+        server.fault = lambda *_: (200, {"hits": {"total": 99, "hits": hits}}, {})
+        run = harvest(cap=40, requests=4, strategy=strategy)
+    assert len(run.documents) == 40 and not run.complete

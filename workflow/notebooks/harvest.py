@@ -40,8 +40,9 @@ def times(cost: float) -> str:
     return f"{cost:.1f}×" if math.isfinite(cost) else "not reached"
 
 
-def entities_in(table: pd.DataFrame) -> int:
-    return len(table[["corpus", "entity"]].drop_duplicates())
+def entities_in(table: pd.DataFrame, kind: str = "") -> str:
+    count = len(table[["corpus", "entity"]].drop_duplicates())
+    return f"{count} {kind}{'entity' if count == 1 else 'entities'}"
 
 
 # %%
@@ -49,7 +50,7 @@ if len(scores):
     real = scores[scores["strategy"] != ORACLE]
     held_out = real[real["held_out"]]
     headline = held_out if len(held_out) else real
-    which = f"{entities_in(headline)}{' held-out' * bool(len(held_out))}"
+    which = entities_in(headline, "held-out " * bool(len(held_out)))
     for (ranking, cap), own in headline.groupby(ENGINE, sort=False):
         medians = own.groupby("strategy")[["cost_95", "coverage"]].median()
         medians = medians.sort_values(["cost_95", "coverage"], ascending=[True, False])
@@ -60,7 +61,7 @@ if len(scores):
             for name, share in medians["coverage"].drop(reached.index).items()
         ]
         sentences = [
-            f"To collect 95% of the median entity of {which} ({engine_name(ranking, cap)}), "
+            f"To collect 95% of the median of {which} ({engine_name(ranking, cap)}), "
             + (
                 f"the requests over the oracle's are: {listing(needs)}."
                 if needs
@@ -73,7 +74,7 @@ if len(scores):
     show_figure(
         cost_dots(headline, "strategy", ENGINE),
         "costs",
-        f"The cost of 95% coverage for each of {which} entities, and its median."
+        f"The cost of 95% coverage for each of {which}, and its median."
         + " These played no part in tuning the strategies." * bool(len(held_out)),
     )
     medians = headline.groupby([*ENGINE, "strategy"], sort=False)["cost_95"].median()
@@ -96,7 +97,7 @@ if len(scores):
     show_table(
         costs.reset_index(),
         f"Requests to each coverage, divided by ceil(matches ÷ cap): the median and range over "
-        f"all {entities_in(real)} entities, with {real['budget'].iloc[0]} requests allowed.",
+        f"all {entities_in(real)}, with {real['budget'].iloc[0]} requests allowed.",
         folded=True,
     )
     means = real.groupby(keys, sort=False, as_index=False)[["result_size", "duplicates"]].mean()
@@ -134,7 +135,7 @@ else:
     auto = unkind[unkind["strategy"] == "auto"]
     finding(
         f"On {no_worse.sum()} of {len(no_worse)} unkind engines, auto's median over "
-        f"{entities_in(unkind)} entities is no worse than fixed-freq's. Of its {len(auto)} "
+        f"{entities_in(unkind)} is no worse than fixed-freq's. Of its {len(auto)} "
         f"harvests, {auto['claimed_complete'].sum()} claim to be complete, and "
         f"{auto['wrong'].sum()} are wrong."
     )

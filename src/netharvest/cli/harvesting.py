@@ -1,6 +1,5 @@
 """The command `harvest`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -60,8 +59,7 @@ def harvest(
     else:
         require(not ranking and not fault, "--ranking and --fault go with --corpus")
         run = netharvest.harvest_live(
-            *(entity, engine, output, url, strategy, cap, requests, target, language),
-            progress=sys.stderr.isatty(),
+            entity, engine, output, url, strategy, cap, requests, target, language
         )
     write_tables({log: lambda: run.requests})
     show(run.summary(), as_json)

@@ -1,5 +1,6 @@
 """A corpus, as a table `id, text`, from a file, a folder or a frame."""
 
+import json
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
@@ -30,11 +31,12 @@ def read_corpus(source: CorpusSource) -> pd.DataFrame:
 
 
 def parse_documents(content: Content) -> pd.DataFrame:
-    """The table in a Parquet, JSON Lines or delimited file."""
+    """The table in a Parquet, JSON, Excel or delimited file."""
     if content.suffix == ".parquet":
         return parquet_table(content).to_pandas()
     if content.suffix in {".jsonl", ".ndjson", ".json"}:
-        return json_lines(content)
+        is_array = content.opening().lstrip().startswith("[")
+        return _parse_json_array(content) if is_array else json_lines(content)
     rows = split_records(content, "text")
     for index in range(min(len(rows), TITLE_ROWS)):
         headings = [heading.lower() for heading in rows.row(index)]
@@ -48,6 +50,7 @@ def parse_documents(content: Content) -> pd.DataFrame:
                 )
             columns = {name: body.column(headings.index(name)).to_pandas() for name in headings}
             return pd.DataFrame(columns)
+    content.refuse_placeholder()
     raise InputError(f"{content.name} has no column named 'text'")
 
 
@@ -62,6 +65,20 @@ def corpus_table(table: pd.DataFrame, name: str) -> pd.DataFrame:
     if ids is None or not ids.is_unique:
         ids = pd.Series(range(1, present.sum() + 1)).astype("str")
     return pd.DataFrame({"id": ids.array, "text": texts[present].array})
+
+
+def _parse_json_array(content: Content) -> pd.DataFrame:
+    """Of objects, or of the texts themselves."""
+    try:
+        entries = json.loads(content.text())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{content.name} is not JSON ({error})") from None
+    records = [{"text": entry} if isinstance(entry, str) else entry for entry in entries]
+    require(
+        all(isinstance(record, dict) for record in records),
+        f"{content.name} must list objects or texts",
+    )
+    return pd.DataFrame(records, dtype=object)
 
 
 def _read_folder(folder: Path) -> pd.DataFrame:

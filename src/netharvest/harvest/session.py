@@ -1,6 +1,6 @@
 """Running a strategy against an engine, within a number of requests."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from netharvest.harvest.search import STRATEGIES, Document, Engine, Query, Reply
 from netharvest.harvest.simulated import CappedEngine, require_engine
 from netharvest.harvest.strategies.roster import BY_NAME
 from netharvest.harvest.words import composed, require_language, split_words
+from netharvest.progress import note
 
 LOG = ["request", "terms", "count", "returned", "duplicates", "held"]
 ESTIMATE = ["coverage", "coverage_low", "coverage_high"]
@@ -110,11 +111,9 @@ class Session:
         self._evidence: str | None = None
         self._stopped = "interrupted"
 
-    def run(self, watch: Callable[[int, int], None] | None = None) -> Harvest:
-        """`watch` is told the numbers of requests made and of documents held."""
+    def run(self) -> Harvest:
         for _ in self.steps():
-            if watch:
-                watch(len(self._log), len(self.progress.held))
+            note(f"{len(self._log):,} requests, {len(self.progress.held):,} documents")
         return self.result()
 
     def steps(self) -> Iterator[None]:

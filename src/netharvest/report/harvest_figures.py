@@ -43,7 +43,7 @@ def cost_dots(scores: pd.DataFrame, rows: str, by: list[str]) -> Drawn:
             panel.plot(min(costs.median(), never), height, "|", color=colour, ms=11, mew=2.5)
         panel.set(title=engine_name(own["ranking"].iloc[0], scores["cap"][own.index[0]]))
         panel.set(xscale="log", xlim=(0.85, 1.4 * never), ylim=(len(names) - 0.4, -0.6))
-        panel.set_xticks(ticks, [*(f"{tick:g}×" for tick in ticks[:-1]), "never"])
+        panel.set_xticks(ticks, [*(f"{tick:g}×" for tick in ticks[:-1]), "not\nreached"])
         panel.set_yticks(range(len(names)), [fill(name, 34) for name in names], linespacing=0.9)
         panel.minorticks_off()
     label = "requests to 95% coverage, over the oracle's"

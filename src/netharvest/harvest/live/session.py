@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-from netharvest.crawl.live.progress import progress_bar
 from netharvest.errors import InputError, require
 from netharvest.files.tables import require_table_format, write_table
 from netharvest.harvest.live.api import SearchApi
@@ -27,7 +26,6 @@ def harvest_live(
     requests: int = 100,
     target: float | None = None,
     language: str = "en",
-    progress: bool = False,
 ) -> Harvest:
     """Harvest from a search API into the table `output`, in at most `requests` over all runs.
 
@@ -51,13 +49,10 @@ def harvest_live(
     bare = config.syntax.write(Query(goal.entity))
     subject = json.dumps([config.template, asked, paging, bare, cap], sort_keys=True)
     digest = hashlib.sha256(subject.encode()).hexdigest()[:16]
-    with (
-        open_journal(Path(f"{output}.state", f"{digest}.sqlite"), {"harvest": digest}) as journal,
-        progress_bar(0, requests, progress) as advance,
-    ):
+    with open_journal(Path(f"{output}.state", f"{digest}.sqlite"), {"harvest": digest}) as journal:
         session = Session(LiveEngine(api, journal, goal.entity, cap, requests), goal)
         try:
-            result = session.run(lambda spent, held: advance(spent, f"{held:,} documents"))
+            result = session.run()
         except InputError as error:
             if not len(session.progress.held):
                 raise

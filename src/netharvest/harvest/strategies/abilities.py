@@ -77,7 +77,9 @@ class Abilities:
             self.table.discard(query.terms + query.excluded)
 
     def findings(self) -> dict[str, object]:
-        return {"negation": self.negation, "operators": self.operators}
+        limit = self.operators if self.operators < OPERATOR_LIMITS[0] else None
+        found = {"negation": self.negation, "most_operators": limit}
+        return {name: value for name, value in found.items() if value is not None}
 
     def _refused(self, query: Query) -> None:
         if query.excluded and self.negation is None:

@@ -15,6 +15,6 @@ syntax:
   reserved: '"\“”„״*?~:'
   max_length: 300
 retry_when: contains(['maxlag', 'ratelimited', 'cirrussearch-too-busy-error'], error.code)
-refused_when: error.code == 'cirrussearch-query-too-long'
+refused_when: starts_with(error.code, 'cirrussearch-query-too-long') || error.code == 'cirrussearch-offset-too-large'
 error: error
 rate: {requests: 1, seconds: 1}

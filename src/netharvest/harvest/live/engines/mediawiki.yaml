@@ -17,6 +17,6 @@ syntax:
   max_length: 300
 # Errors come with status 200.
 retry_when: contains(['maxlag', 'ratelimited', 'cirrussearch-too-busy-error'], error.code)
-refused_when: error.code == 'cirrussearch-query-too-long'
+refused_when: starts_with(error.code, 'cirrussearch-query-too-long') || error.code == 'cirrussearch-offset-too-large'
 error: error || (!batchcomplete && !query)
 rate: {requests: 1, seconds: 1}
