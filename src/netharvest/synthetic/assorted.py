@@ -170,6 +170,8 @@ def _folders(rng: Generator, nodes: int) -> Arcs:
         for _ in range(rng.poisson(crossing)):
             page = index if rng.random() < 0.5 else rng.choice(pages)
             arcs.append((np.array([page]), arcs[rng.integers(len(arcs))][0][:1]))
+    # A crossing link drawn to an empty set of arcs has no target.
+    arcs = [(one, other) for one, other in arcs if len(one) == len(other)]
     sources, targets = (np.concatenate(ends) for ends in zip(*arcs, strict=True))
     return sources, targets
 
