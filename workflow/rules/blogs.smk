@@ -29,7 +29,7 @@ rule cluster_blogs:
         "results/logs/cluster_blogs/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=900,
+        mem_mb=memory(900),
         runtime=120,
     params:
         settings=settings(plan.cluster_blogs),
@@ -50,7 +50,7 @@ rule sweep_blogs:
         "results/logs/sweep_blogs/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=700,
+        mem_mb=memory(700),
         runtime=120,
     params:
         settings=settings(plan.sweep_blogs),
@@ -71,7 +71,7 @@ rule describe_blogs:
         "results/logs/describe_blogs/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=600,
+        mem_mb=memory(600),
         runtime=60,
     params:
         settings=settings(plan.describe_blogs),

@@ -25,6 +25,11 @@ def settings(values):
     return lambda wildcards: json.dumps(values(*wildcards), ensure_ascii=False)
 
 
+def memory(megabytes):
+    """On a cluster, a job's allowance must also hold the two Snakemake processes around it."""
+    return lambda _: megabytes + (0 if workflow.local_exec else 400)
+
+
 def obtained(names):
     """Those of these data sets that could be had, known once the downloads are over."""
     inventory = read_inventory(checkpoints.take_inventory.get().output[0])
@@ -45,7 +50,7 @@ rule gather_lfr_networks:
         "results/logs/gather_lfr_networks.log",
     threads: 1
     resources:
-        mem_mb=600,
+        mem_mb=memory(600),
         runtime=10,
     params:
         settings=settings(dict),

@@ -18,7 +18,7 @@ rule compile_crawlers:
     priority: 1
     threads: 1
     resources:
-        mem_mb=600,
+        mem_mb=memory(600),
         runtime=10,
     params:
         settings=settings(dict),
@@ -38,7 +38,7 @@ rule train_prior:
     priority: 1
     threads: 4
     resources:
-        mem_mb=2400,
+        mem_mb=memory(2400),
         runtime=60,
     params:
         settings=settings(plan.train_prior),
@@ -67,7 +67,7 @@ rule crawl_network:
         "results/logs/crawl_network/{name}.time.tsv"
     threads: 2
     resources:
-        mem_mb=500,
+        mem_mb=memory(500),
         runtime=120,
     params:
         settings=settings(plan.crawl_network),
@@ -90,7 +90,7 @@ rule crawl_lfr:
         "results/logs/crawl_lfr/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=500,
+        mem_mb=memory(500),
         runtime=120,
     params:
         settings=settings(plan.crawl_lfr),
@@ -112,7 +112,7 @@ rule sample_network:
         "results/logs/sample_network/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=500,
+        mem_mb=memory(500),
         runtime=30,
     params:
         settings=settings(plan.sample_network),
@@ -155,7 +155,7 @@ rule analyse_crawls:
         "results/logs/analyse_crawls.time.tsv"
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=memory(800),
         runtime=30,
     params:
         settings=settings(plan.analyse_crawls),

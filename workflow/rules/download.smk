@@ -13,7 +13,7 @@ rule obtain_dataset:
         "results/logs/obtain_dataset/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=500,
+        mem_mb=memory(500),
         runtime=30,
     params:
         settings=settings(plan.download),
@@ -34,7 +34,7 @@ checkpoint take_inventory:
         "results/logs/take_inventory.time.tsv"
     threads: 1
     resources:
-        mem_mb=100,
+        mem_mb=memory(100),
         runtime=30,
     params:
         settings=settings(plan.inventory),

@@ -13,7 +13,7 @@ rule harvest_corpus:
         "results/logs/harvest_corpus/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=800,
+        mem_mb=memory(800),
         runtime=60,
     params:
         settings=settings(plan.harvest_corpus),

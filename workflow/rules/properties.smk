@@ -13,7 +13,7 @@ rule measure_network:
         "results/logs/measure_network/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=500,
+        mem_mb=memory(500),
         runtime=30,
     params:
         settings=settings(lambda name: {"seed": plan.config.seed}),

@@ -47,7 +47,7 @@ rule run_notebook:
         "results/logs/run_notebook/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=900,
+        mem_mb=memory(900),
         runtime=30,
     params:
         settings=settings(lambda name: {}),
@@ -71,7 +71,7 @@ rule write_page:
         "results/logs/write_page.log",
     threads: 1
     resources:
-        mem_mb=300,
+        mem_mb=memory(300),
         runtime=10,
     params:
         settings=settings(lambda: {"config": plan.given}),

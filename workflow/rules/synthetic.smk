@@ -11,7 +11,7 @@ rule generate_lfr:
         "results/logs/generate_lfr/{name}.time.tsv"
     threads: 1
     resources:
-        mem_mb=400,
+        mem_mb=memory(400),
         runtime=30,
     params:
         settings=settings(plan.generate_lfr),
@@ -30,7 +30,7 @@ rule generate_blogosphere:
         "results/logs/generate_blogosphere.time.tsv"
     threads: 1
     resources:
-        mem_mb=300,
+        mem_mb=memory(300),
         runtime=30,
     params:
         settings=settings(plan.generate_blogosphere),
