@@ -1,6 +1,7 @@
 """A command's result, as JSON or as aligned text."""
 
 import json
+import re
 from typing import Any
 
 from netharvest.cli.ticker import stop_ticking
@@ -26,7 +27,7 @@ def _lines(result: dict[str, Any]) -> list[str]:
 def _table(title: str, rows: dict[str, dict[str, Any]]) -> list[str]:
     # A column of zeros says nothing to a reader.
     columns = [key for key in next(iter(rows.values())) if any(row[key] for row in rows.values())]
-    body = [[name, *(_text(row[key]) for key in columns)] for name, row in rows.items()]
+    body = [[_text(name), *(_text(row[key]) for key in columns)] for name, row in rows.items()]
     return _aligned([[title, *(key.replace("_", " ") for key in columns)], *body])
 
 
@@ -48,4 +49,5 @@ def _text(value: Any) -> str:
         if len(value) > 2 * _LIST_ENDS:
             value = [*value[:_LIST_ENDS], "…", *value[-_LIST_ENDS:]]
         return " ".join(map(_text, value))
-    return str(value)
+    # Names may come from strangers, and a terminal would act on their control characters.
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], str(value))

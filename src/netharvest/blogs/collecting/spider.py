@@ -17,12 +17,12 @@ from netharvest.blogs.collecting.result import BlogCrawl
 from netharvest.blogs.collecting.visit import Visit, visit
 from netharvest.crawl.custom import CrawlerSpec
 from netharvest.crawl.live.explorer import require_live
-from netharvest.crawl.live.progress import progress_bar
 from netharvest.errors import InputError, require
 from netharvest.seeds import derive_seed
 from netharvest.web.fetcher import Fetcher
 from netharvest.web.guard import Guard
 from netharvest.web.journal import Journal, open_journal
+from netharvest.web.progress_bar import progress_bar
 from netharvest.web.urls import host_of
 
 MAX_PARALLEL = 128

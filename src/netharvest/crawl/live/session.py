@@ -11,7 +11,6 @@ from netharvest.crawl.custom import CrawlerSpec
 from netharvest.crawl.live.api_config import read_api_config
 from netharvest.crawl.live.explorer import Explorer, require_live
 from netharvest.crawl.live.json_api import JsonApi
-from netharvest.crawl.live.progress import progress_bar
 from netharvest.crawl.live.result import LiveCrawl
 from netharvest.crawl.live.source import FunctionSource, Name, Refused, Source, Unavailable
 from netharvest.crawl.models import Delivery, QueryModel, query_model
@@ -19,6 +18,7 @@ from netharvest.errors import InputError, require
 from netharvest.seeds import derive_seed
 from netharvest.web.journal import Journal, open_journal
 from netharvest.web.patience import GaveUp, Pacer
+from netharvest.web.progress_bar import progress_bar
 
 # This many in a row mean that the service is down or has banned us, not that the nodes are bad.
 LONGEST_RUN = {"failed": 3, "refused": 20}
