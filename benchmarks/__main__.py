@@ -12,7 +12,7 @@ NAMES = (
     "scaling",
     "commands",
     "blogs",
-    "blog_commands",
+    "largest",
     "harvesting",
     "graphs",
     "spark",
