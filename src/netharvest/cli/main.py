@@ -1,5 +1,7 @@
 """The `netharvest` command."""
 
+import atexit
+import gc
 import sys
 
 from typer import Typer
@@ -38,6 +40,7 @@ app.add_typer(graphs.graph, name="graph")
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # The collector's last rounds would take a fifth of a short run.
     try:
         with ticking():
             app(prog_name="netharvest")

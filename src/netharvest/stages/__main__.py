@@ -5,6 +5,8 @@ gives the rest.
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import inspect
 import json
@@ -15,6 +17,7 @@ from netharvest.errors import InputError
 
 
 def main(stage: str, *arguments: str) -> None:
+    atexit.register(gc.freeze)  # The collector's last rounds would take a fifth of a short run.
     function = importlib.import_module(f"netharvest.stages.{stage}").main
     parser = argparse.ArgumentParser(prog=stage, description=function.__doc__)
     parser.add_argument("--settings", type=json.loads, default={})
