@@ -19,7 +19,7 @@ def rows() -> Rows:
         write_graph(generated(nodes), given)
         distances = ["graph", "distances", given, "--source", "0", "-o", output]
         jobs = {"distances": (distances, [*distances, "--engine", "spark"])}
-        if nodes < 1_000_000:
+        if nodes == 10_000:
             related = ["coreference", given, "--threshold", 50, "-o"]
             jobs["co-reference"] = ([*related, output], ["graph", *related, pairs])
         for name, (local, spark) in jobs.items():

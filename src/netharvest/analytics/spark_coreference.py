@@ -45,20 +45,17 @@ def spark_coreference(
     )
     with atomic_folder(output, mark="_SUCCESS") as scratch, spark_session(master) as session:
         graph = distribute(session, source, directed=not undirected)
-        try:
-            count = graph.edges.count()
-            session.sql(
-                """SELECT tail.name AS source, head.name AS target, weight
-                FROM (SELECT low, high, sum(bits) AS weight FROM {shared} GROUP BY low, high)
-                JOIN {nodes} tail ON tail.id = low JOIN {nodes} head ON head.id = high
-                WHERE weight >= :threshold""",
-                {"threshold": threshold * _SLACK},
-                shared=shared_feeds(graph.edges, count, tile_readers),
-                nodes=graph.nodes,
-            ).write.parquet(f"file:{scratch}")
-            blogs = graph.edges.select("src").distinct().count()
-        finally:
-            graph.release()
+        count = graph.edges.count()
+        session.sql(
+            """SELECT tail.name AS source, head.name AS target, weight
+            FROM (SELECT low, high, sum(bits) AS weight FROM {shared} GROUP BY low, high)
+            JOIN {nodes} tail ON tail.id = low JOIN {nodes} head ON head.id = high
+            WHERE weight >= :threshold""",
+            {"threshold": threshold * _SLACK},
+            shared=shared_feeds(graph.edges, count, tile_readers),
+            nodes=graph.nodes,
+        ).write.parquet(f"file:{scratch}")
+        blogs = graph.edges.select("src").distinct().count()
         pairs = sum(pq.read_metadata(part).num_rows for part in scratch.glob("*.parquet"))
     return {"subscriptions": count, "blogs": blogs, "edges": pairs}
 

@@ -34,10 +34,6 @@ class SparkGraph:
     edges: "DataFrame"
     directed: bool
 
-    def release(self) -> None:
-        self.nodes.unpersist()
-        self.edges.unpersist()
-
 
 @dataclass(frozen=True)
 class EdgeTable:
@@ -93,8 +89,8 @@ def distribute(
     else:
         graph = _send(session, source)
     # Partitioned by the key of their joins, the edges need not be shuffled in every round.
-    edges = graph.edges.repartition("src").sortWithinPartitions("src").persist()
-    edges.count()
+    # A cache would not do: Spark does not recognise this plan again, and would redo it each time.
+    edges = graph.edges.repartition("src").sortWithinPartitions("src").localCheckpoint()
     return SparkGraph(graph.nodes, edges, graph.directed)
 
 
@@ -107,7 +103,7 @@ def _send(session: "SparkSession", graph: Graph) -> SparkGraph:
     edges = session.createDataFrame(pa.table(arcs)).selectExpr(
         "bigint(src) AS src", "bigint(dst) AS dst", f"double({weight}) AS weight"
     )
-    named = session.createDataFrame(nodes).repartition("id").persist()
+    named = session.createDataFrame(nodes).repartition("id").localCheckpoint()
     return SparkGraph(named, edges, graph.directed)
 
 

@@ -48,8 +48,4 @@ def spark_tables(
     source: EdgeTable | Graph, directed: bool | None, master: str | None
 ) -> Iterator[SparkTables]:
     with spark_session(master) as session:
-        graph = distribute(session, source, directed)
-        try:
-            yield SparkTables(session, graph)
-        finally:
-            graph.release()
+        yield SparkTables(session, distribute(session, source, directed))
