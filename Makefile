@@ -5,10 +5,13 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 # uv does not read pip's settings, so hand it the index that pip would use.
 PIP_INDEX = $(or $(PIP_INDEX_URL),$(shell $(BIN)/pip config get global.index-url 2>/dev/null))
-UV_INSTALL = $(BIN)/uv pip install --quiet --system-certs --compile-bytecode \
-	$(if $(PIP_INDEX),--default-index '$(PIP_INDEX)')
+UV_OPTIONS = --quiet --system-certs $(if $(PIP_INDEX),--default-index '$(PIP_INDEX)')
+UV_INSTALL = $(BIN)/uv pip install --compile-bytecode $(UV_OPTIONS)
+INSTALL_AS_STRANGER = $(UV_INSTALL) --python .venv/stranger/bin/python --constraint requirements.txt
+TEST_AS_STRANGER = NETHARVEST_INSTALLED='$(CURDIR)/.venv/stranger/bin/netharvest' \
+	$(BIN)/pytest tests/test_project.py
 
-.PHONY: all setup spark test bench pins packaged
+.PHONY: all setup spark test installed bench pins packaged
 
 all: setup
 	$(BIN)/snakemake --cores 8
@@ -33,7 +36,18 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# As a stranger would install it: with no checkout, and only the declared dependencies.
+installed: setup
+	rm -rf .venv/stranger dist
+	$(BIN)/uv venv --quiet --python $(BIN)/python .venv/stranger
+	@$(BIN)/uv build $(UV_OPTIONS) --wheel --out-dir dist
+	@$(INSTALL_AS_STRANGER) dist/*.whl
+	$(TEST_AS_STRANGER)
+	@$(INSTALL_AS_STRANGER) --reinstall-package netharvest 'netharvest @ git+file://$(subst $() ,%20,$(CURDIR))'
+	$(TEST_AS_STRANGER) -k report
 
 .venv/peers/installed: benchmarks/peers.txt | .venv/installed
 	@$(UV_INSTALL) --python $(BIN)/python --target .venv/peers --no-deps --only-binary networkit \

@@ -403,3 +403,14 @@ def test_a_damaged_file_gives_a_graph_or_a_message(tmp_path_factory, suffix, edi
         assert read_graph(path).nodes > 0
     except InputError as error:
         assert path.name in str(error)
+
+
+@given(st.text("'=+-@(1a", min_size=1, max_size=6))
+def test_no_cell_of_a_csv_file_is_a_formula_and_every_name_reads_back(tmp_path_factory, name):
+    path = tmp_path_factory.mktemp("formulas") / "graph.csv"
+    names = {name, "=1+1", "@SUM(A1)", "-2+3", "@ann", "-5"}
+    write_graph(nx.Graph([("hub", each) for each in names]), path)
+    cells = set(pd.read_csv(path, dtype=str)[["source", "target"]].to_numpy().ravel())
+    assert cells >= {"'=1+1", "'@SUM(A1)", "'-2+3", "@ann", "-5"}
+    assert not [cell for cell in cells if cell.startswith("=") and cell != "="]
+    assert set(read_graph(path).names.to_pylist()) == names | {"hub"}

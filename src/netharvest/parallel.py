@@ -3,7 +3,10 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import TypeVar
+
+import numpy as np
 
 from netharvest import progress
 from netharvest.errors import require
@@ -33,3 +36,9 @@ def thread_map(
             results.append(result)
             progress.note(f"{doing}, {len(results):,} of {len(tasks):,}")
     return results
+
+
+def even_spans(starts: np.ndarray, count: int) -> list[tuple[int, int]]:
+    """Ranges of rows with about equal work. `starts` is the work before each row."""
+    cuts = np.searchsorted(starts, starts[-1:].sum() * np.arange(1, count) // count)
+    return list(pairwise([0, *cuts.tolist(), len(starts)]))

@@ -13,6 +13,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from netharvest.compiled.jit import inline, kernel
+from netharvest.parallel import even_spans, thread_map, usable_threads
 
 _POPULAR = 64  # One bit each.
 _START, _FILLED, _WEIGHT, _BIT = range(4)
@@ -40,6 +41,7 @@ def incidence_of(
     readers: np.ndarray,
     weight: np.ndarray,
     scale: np.ndarray,
+    threads: int | None,
 ) -> Incidence:
     """From the blogs' rows, each feed's weight and number of readers, and each blog's scale."""
     most = max(weight.max(initial=0) * np.diff(blogrolls).max(initial=0), 1)
@@ -49,7 +51,11 @@ def incidence_of(
     about = np.zeros((len(readers), 4), dtype=np.int64)
     about[:, _START], about[:, _WEIGHT] = np.cumsum(readers) - readers, np.ceil(weight / unit)
     about[popular, _BIT] = 1 << np.arange(len(popular))
-    by_feed, bits = _transpose(blogrolls, feeds, about)
+    by_feed = np.empty(len(feeds), dtype=np.uint32)
+    spans = even_spans(about[:, _START], usable_threads(threads))
+    bits = np.bitwise_or.reduce(
+        thread_map(lambda span: _transpose(blogrolls, feeds, about, by_feed, *span), spans, threads)
+    )
     return Incidence(blogrolls, feeds, by_feed, about, about[popular, _WEIGHT], bits, scale, unit)
 
 
@@ -57,9 +63,9 @@ def incidence_of(
 def earlier_partners(
     incidence: Incidence, threshold: float, first: int, last: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For up to `MOST_ROWS` blogs: how many earlier partners each has, which, and the sums."""
-    total, hopeful = np.zeros(last, dtype=np.int64), np.empty(last + 1, dtype=np.uint32)
-    counts = np.zeros(last - first, dtype=np.int64)
+    """For up to `MOST_ROWS` blogs: where each one's earlier partners end, those, and the sums."""
+    total, hopeful = np.zeros(last, dtype=np.int64), np.zeros(last // 64 + 1, dtype=np.int64)
+    ends = np.zeros(last - first, dtype=np.int64)
     due = np.empty(incidence.blogrolls[last] - incidence.blogrolls[first] + 1, dtype=np.uint32)
     partners, sums = np.empty(last + 1, dtype=np.int32), np.empty(last + 1)
     pairs, largest_scale = 0, incidence.scale[:last].max() if last else 1.0
@@ -73,58 +79,49 @@ def earlier_partners(
         )
         if pairs + count > len(partners):
             partners, sums = np.append(partners, partners), np.append(sums, sums)
-        for other in hopeful[:count]:
-            summed, shared = total[other] - zero, deferred & incidence.bits[other]
-            while shared:
-                summed += _lowest_bit_weight(incidence, shared)
-                shared &= shared - 1
-            partners[pairs], sums[pairs] = other, summed * scale * incidence.scale[other]
-            counts[blog - first] += sums[pairs] >= threshold
-            pairs += sums[pairs] >= threshold
-    return counts, partners[:pairs].copy(), sums[:pairs].copy()
-
-
-@kernel
-def symmetric_rows(
-    counts: np.ndarray, partners: np.ndarray, sums: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Sorted rows with each pair in both. Copying row by row into the other half sorts it."""
-    indptr = np.zeros(len(counts) + 1, dtype=np.int64)
-    indptr[1:] = counts
-    for other in partners:
-        indptr[other + 1] += 1
-    indptr = np.cumsum(indptr)
-    indices, weights = np.empty(indptr[-1], dtype=np.int32), np.empty(indptr[-1])
-    free, pair = indptr[:-1] + counts, 0
-    for blog in range(len(counts)):
-        for _ in range(counts[blog]):
-            at = free[partners[pair]]
-            indices[at], weights[at], free[partners[pair]] = blog, sums[pair], at + 1
-            pair += 1
-    free = indptr[:-1].copy()
-    for blog in range(len(counts)):
-        for entry in range(indptr[blog] + counts[blog], indptr[blog + 1]):
-            at = free[indices[entry]]
-            indices[at], weights[at], free[indices[entry]] = blog, weights[entry], at + 1
-    return indptr, indices, weights
+        for word in range(blog + 63 >> 6 if count else 0):
+            marks, hopeful[word] = hopeful[word], 0
+            while marks:
+                other, marks = np.uint32(word << 6 | _lowest_bit(marks)), marks & marks - 1
+                summed, shared = total[other] - zero, deferred & incidence.bits[other]
+                while shared:
+                    summed += _lowest_bit_weight(incidence, shared)
+                    shared &= shared - 1
+                partners[pairs], sums[pairs] = other, summed * scale * incidence.scale[other]
+                pairs += sums[pairs] >= threshold
+        ends[blog - first] = pairs
+    return ends, partners[:pairs], sums[:pairs]
 
 
 @kernel
 def _transpose(
-    blogrolls: np.ndarray, feeds: np.ndarray, about: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    readers, bits = np.empty(len(feeds), dtype=np.uint32), np.zeros(len(blogrolls) - 1, np.int64)
+    blogrolls: np.ndarray,
+    feeds: np.ndarray,
+    about: np.ndarray,
+    readers: np.ndarray,
+    low: int,
+    high: int,
+) -> np.ndarray:
+    """Fill in the readers of the feeds from `low` to `high`, and give each blog's bits of those."""
+    bits = np.zeros(len(blogrolls) - 1, np.int64)
     for blog in range(len(bits)):
-        for feed in feeds[blogrolls[blog] : blogrolls[blog + 1]]:
-            readers[about[feed, _START] + about[feed, _FILLED]] = blog
-            about[feed, _FILLED] += 1
-            bits[blog] |= about[feed, _BIT]
-    return readers, bits
+        for entry in range(np.uint64(blogrolls[blog]), np.uint64(blogrolls[blog + 1])):
+            feed = np.uint32(feeds[entry])
+            if low <= feed < high:
+                readers[np.uint64(about[feed, _START] + about[feed, _FILLED])] = blog
+                about[feed, _FILLED] += 1
+                bits[blog] |= about[feed, _BIT]
+    return bits
+
+
+@inline
+def _lowest_bit(bits: int) -> int:
+    return trailing_zeros(bits)  # type: ignore[call-arg]
 
 
 @inline
 def _lowest_bit_weight(incidence: Incidence, bits: int) -> int:
-    return incidence.popular_weight[trailing_zeros(bits)]  # type: ignore[call-arg,return-value]
+    return incidence.popular_weight[_lowest_bit(bits)]
 
 
 @inline
@@ -157,7 +154,7 @@ def _credit(
     total: np.ndarray,
     hopeful: np.ndarray,
 ) -> int:
-    """Add each feed to its readers before `blog`, and list those whose total comes to `least`."""
+    """Add each feed to its readers before `blog`, and mark those whose total comes to `least`."""
     count, enough = 0, zero + least
     for position in range(len(feeds)):
         feed = feeds[position]
@@ -167,7 +164,7 @@ def _credit(
             before = max(total[other], zero)
             total[other] = before + weight
             if np.uint64(enough - 1 - before) < np.uint64(weight):
-                hopeful[count] = other
+                hopeful[other >> 6] |= 1 << (other & 63)
                 count += 1
             entry += 1
     return count

@@ -6,7 +6,8 @@ import numpy as np
 
 from netharvest.blogs.measures import blog_scales, feed_weights
 from netharvest.blogs.methods import MEASURES, SELF_INFORMATION
-from netharvest.blogs.pair_sums import MOST_ROWS, earlier_partners, incidence_of, symmetric_rows
+from netharvest.blogs.mirroring import Block, symmetric_rows
+from netharvest.blogs.pair_sums import MOST_ROWS, earlier_partners, incidence_of
 from netharvest.blogs.subscriptions import read_subscriptions, readers_of, subscribing
 from netharvest.errors import require, require_choice
 from netharvest.graph.core import Graph
@@ -42,7 +43,7 @@ def coreference(
     readers = readers_of(graph)
     weight, scale = feed_weights(measure, readers), blog_scales(measure, graph.degrees[is_blog])
     blogrolls = graph.indptr[np.append(is_blog, True)]
-    incidence = incidence_of(blogrolls, graph.indices, readers, weight, scale)
+    incidence = incidence_of(blogrolls, graph.indices, readers, weight, scale, threads)
     blogs, found = int(is_blog.sum()), [0]
     step = min(MOST_ROWS, 1 + _BLOCK_CELLS // max(blogs, 1))
 
@@ -53,7 +54,7 @@ def coreference(
             "Raise the threshold, or cluster with `auto` and no threshold.",
         )
 
-    def relate(first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def relate(first: int) -> Block:
         require_room(sum(found))
         block = earlier_partners(incidence, threshold * _SLACK, first, min(first + step, blogs))
         found.append(len(block[1]))
@@ -63,7 +64,5 @@ def coreference(
         require_room(math.comb(int(readers[weight > 0].max(initial=0)), 2))
     blocks = thread_map(relate, range(0, max(blogs, 1), step), threads, "relating blogs")
     require_room(sum(found))
-    counts, partners, sums = (np.concatenate(part) for part in zip(*blocks, strict=True))
-    del blocks
-    indptr, indices, weights = symmetric_rows(counts, partners, sums)
+    indptr, indices, weights = symmetric_rows(blocks, threads)
     return Graph(graph.names.filter(is_blog), indptr, indices, False, weights)

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 
 from netharvest.errors import InputError, require
 from netharvest.files.content import Content, read_content
+from netharvest.files.formulas import unguarded
 from netharvest.files.numbers import NotNumberError, parse_numbers
 from netharvest.files.sheets import WORKBOOKS, read_sheets
 
@@ -53,7 +54,9 @@ class Rows:
         starts = self.fields.offsets.to_numpy()[:-1]
         fields = self.fields.values.take(pa.array(starts + position, mask=self.widths <= position))
         fields = fields.fill_null("")
-        return fields if self.separator in (BLANKS, ARROW) else pc.utf8_trim_whitespace(fields)
+        if self.separator in (BLANKS, ARROW):
+            return fields
+        return unguarded(pc.utf8_trim_whitespace(fields))
 
     def numbers(self, position: int, missing: float) -> np.ndarray:
         """The column at `position` as floats. Semicolons come from where commas are decimal."""

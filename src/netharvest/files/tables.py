@@ -14,6 +14,7 @@ from xopen import xopen
 from netharvest.errors import InputError, require
 from netharvest.files.atomic import atomic_path
 from netharvest.files.content import Content, format_suffix
+from netharvest.files.formulas import guarded
 from netharvest.files.lines import lines, quoted, spelt, write_blocks
 from netharvest.files.sheets import write_sheet
 
@@ -69,7 +70,7 @@ def plain_table(table: "pd.DataFrame | pa.Table") -> pa.Table:
 def delimited(table: pa.Table, separator: str) -> Iterator[str | bytes]:
     """The blocks of a CSV or TSV file."""
     awkward = f'[{separator}"\r\n]' + "|^$" * (table.num_columns == 1)
-    headings = quoted(pa.array(table.column_names, pa.large_string()), awkward)
+    headings = quoted(guarded(pa.array(table.column_names, pa.large_string())), awkward)
     yield separator.join(headings.to_pylist()) + "\n"
     for batch in table.to_batches(1 << 18):
         parts = []
@@ -77,6 +78,8 @@ def delimited(table: pa.Table, separator: str) -> Iterator[str | bytes]:
             text = spelt(column).fill_null("")
             if pa.types.is_boolean(column.type):
                 text = pc.ascii_capitalize(text)
+            elif not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
+                text = guarded(text)
             parts += [quoted(text, awkward), separator]
         yield from lines(*parts[:-1])
 
