@@ -77,7 +77,7 @@ if len(clusters):
 # ## Groups within groups
 #
 # Part of the blogs is clustered again, as if there were no others. Where the evidence is not above
-# zero, chance would explain those groups as well.
+# zero, the groups are weak, and may be noise.
 
 # %%
 columns = ["dataset", "scope", "evidence_bits", "blogs", "name"]
@@ -87,10 +87,9 @@ show_table(
     folded=True,
 )
 show_table(
-    leading(
-        read("tables/blog_interests"), ["dataset", "evidence_bits", "feeds", "readers", "name"], 4
-    ),
-    "Interest groups of the largest community: its 30 most read feeds, grouped by their readers.",
+    leading(read("tables/blog_interests"), ["dataset", "feeds", "readers", "name"], 4),
+    "Interest groups of the largest community: its 30 most read feeds, grouped by their readers. "
+    "They describe it, and are not tested against chance.",
 )
 
 # %% [markdown]

@@ -24,13 +24,10 @@ class Interests:
     """`group, feed, readers`."""
     members: pd.DataFrame
     """`group, name, blog, feeds_read`. A blog is in every group from which it reads a feed."""
-    evidence_bits: float
-    """At 0 or below, chance explains the grouping as well."""
 
     def summary(self) -> dict[str, Any]:
         rows = self.groups.astype({"group": str}).set_index("group")
-        groups = rows[["feeds", "readers", "name"]].to_dict("index")
-        return {"evidence_bits": self.evidence_bits, "groups": groups}
+        return {"groups": rows[["feeds", "readers", "name"]].to_dict("index")}
 
 
 def interest_groups(
@@ -54,7 +51,7 @@ def interest_groups(
     chosen[np.argsort(-readers, kind="stable")[:popular]] = True
     chosen &= readers > 1
     graph = keep_subscriptions(graph, chosen[graph.indices])
-    group, decided = group_subscriptions(graph.reversed(), False, seed, threads=1)
+    group, _ = group_subscriptions(graph.reversed(), False, seed, threads=1)
     group = np.where(group < 0, -1 - np.arange(len(group)), group)  # A feed apart is a group too.
 
     feeds = pd.DataFrame(
@@ -76,5 +73,4 @@ def interest_groups(
         pd.DataFrame({"name": name, **counts}).reset_index(),
         feeds,
         members.sort_values(["group", "feeds_read"], ascending=[True, False], ignore_index=True),
-        decided.get("evidence_bits", 0.0),
     )

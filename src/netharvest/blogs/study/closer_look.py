@@ -23,8 +23,7 @@ def subgroups(whole: Clustering, seed: int) -> pd.DataFrame:
 
 
 def interests_of_largest(whole: Clustering, seed: int) -> pd.DataFrame:
-    found = interest_groups(whole.subscriptions, _largest(whole), seed=seed)
-    return found.groups.assign(evidence_bits=found.evidence_bits)
+    return interest_groups(whole.subscriptions, _largest(whole), seed=seed).groups
 
 
 def _largest(whole: Clustering) -> pd.Series | None:
