@@ -35,6 +35,13 @@ def test_a_cluster_is_named_by_what_it_alone_reads(camps):
     assert found.names["blogs"].tolist() == [60, 60] and "news" not in found.names["name"].sum()
 
 
+def test_a_name_with_a_blank_at_its_end_is_found_again_from_a_csv_file(tmp_path):
+    graph = nx.DiGraph([("a ", "x"), ("b", "x")])
+    cluster(graph).clusters.to_csv(tmp_path / "found.csv", index=False)
+    members = netharvest.members_of(tmp_path / "found.csv", 0)
+    assert cluster(graph, among=members).scores["blogs"] == 2
+
+
 def test_a_cluster_can_be_clustered_again(camps):
     members = netharvest.members_of(cluster(camps).clusters, 0)
     hobbies = {blog: int(blog[1:]) % 3 for blog in members}

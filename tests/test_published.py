@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from netharvest import simulate
+from netharvest import cluster, simulate
 from netharvest.datasets.catalogue import Dataset, copies_at_hand
 from netharvest.datasets.obtain import obtain
 
@@ -17,11 +17,11 @@ PUBLISHED = yaml.safe_load((CONFIG / "published.yaml").read_text())
 def network(tmp_path, monkeypatch):
     monkeypatch.setenv("NETHARVEST_OFFLINE", "1")
 
-    def load(name):
+    def load(name, part="network"):
         entry = Dataset(**yaml.safe_load((CONFIG / "datasets.yaml").read_text())[name])
-        if not copies_at_hand(entry.network, tmp_path):
+        if not copies_at_hand(entry.sources[part], tmp_path):
             pytest.skip(f"{name} is not in NETHARVEST_MIRROR")
-        return obtain("network", entry.network, entry.directed, tmp_path)
+        return obtain(part, entry.sources[part], entry.directed, tmp_path)
 
     return load
 
@@ -44,3 +44,9 @@ def test_regret(network, name):
     for crawler in ("mod", "rw"):
         regret = 1 - ours[crawler]["coverage"] / ours["med"]["coverage"]
         assert regret == pytest.approx(PUBLISHED["regret"][name][crawler], abs=0.05)
+
+
+@pytest.mark.parametrize(("name", "least"), [("polblogs", 0.78), ("email-Eu-core", 0.5)])
+def test_auto_recovers_the_published_labels(network, name, least):
+    scores = cluster(network(name, "subscriptions"), labels=network(name, "labels")).scores
+    assert scores["ari"] >= least and scores["placed"] >= 0.95

@@ -67,7 +67,7 @@ def earlier_partners(
     total, hopeful = np.zeros(last, dtype=np.int64), np.zeros(last // 64 + 1, dtype=np.int64)
     ends = np.zeros(last - first, dtype=np.int64)
     due = np.empty(incidence.blogrolls[last] - incidence.blogrolls[first] + 1, dtype=np.uint32)
-    partners, sums = np.empty(last + 1, dtype=np.int32), np.empty(last + 1)
+    partners, sums = np.empty(1 << 12, dtype=np.int32), np.empty(1 << 12)
     pairs, largest_scale = 0, incidence.scale[:last].max() if last else 1.0
     for blog in range(first, last):
         scale, zero = incidence.scale[blog] * incidence.unit, blog - first << _SUM_BITS
@@ -77,7 +77,7 @@ def earlier_partners(
         count = _credit(
             incidence, blog, shared_feeds, zero, max(least - at_most, 1), total, hopeful
         )
-        if pairs + count > len(partners):
+        while pairs + count > len(partners):
             partners, sums = np.append(partners, partners), np.append(sums, sums)
         for word in range(blog + 63 >> 6 if count else 0):
             marks, hopeful[word] = hopeful[word], 0

@@ -49,7 +49,11 @@ def keep_subscriptions(subscriptions: Graph, keep: np.ndarray) -> Graph:
 def find_blogs(subscriptions: Graph, names: Iterable[object]) -> np.ndarray:
     """The nodes of these names, each of which must be a subscribing blog."""
     wanted = [names] if isinstance(names, str) else [str(name) for name in names]
-    nodes = pd.Index(subscriptions.names.to_pandas()).get_indexer(wanted)
+    known = pd.Index(subscriptions.names.to_pandas())
+    nodes = known.get_indexer(wanted)
+    if (nodes < 0).any():  # A name that has been through a table has lost any blanks around it.
+        trimmed = {name.strip(): node for node, name in enumerate(known) if name != name.strip()}
+        nodes = np.where(nodes < 0, [trimmed.get(name, -1) for name in wanted], nodes)
     unknown = np.flatnonzero((nodes < 0) | ~subscribing(subscriptions)[nodes])
     if len(unknown):
         raise InputError(
