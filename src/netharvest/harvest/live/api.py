@@ -4,7 +4,7 @@ import json
 from typing import Any
 from urllib.parse import quote
 
-from selectolax.lexbor import LexborHTMLParser
+from lxml import html
 
 from netharvest.errors import InputError, require
 from netharvest.harvest.live.config import SearchConfig
@@ -57,7 +57,7 @@ class SearchApi:
         text = self._clean(text)
         return [
             self._clean(str(name)),
-            LexborHTMLParser(text).text() if config.html else text,
+            _without_markup(text) if config.html else text,
             fields,
         ]
 
@@ -90,3 +90,12 @@ def _strings(value: Any) -> list[str]:
         elif isinstance(value, dict | list):
             waiting += reversed(value.values() if isinstance(value, dict) else value)
     return found
+
+
+def _without_markup(text: str) -> str:
+    """
+    >>> _without_markup("<b>Zoë</b> &amp; co, 1 < 2<!-- -->"), _without_markup("")
+    ('Zoë & co, 1 < 2', '')
+    """
+    parser = html.HTMLParser(encoding="utf-8", huge_tree=True)
+    return str(html.document_fromstring(f"<div>{text}".encode(), parser).text_content())
