@@ -7,6 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 PIP_INDEX = $(or $(PIP_INDEX_URL),$(shell $(BIN)/pip config get global.index-url 2>/dev/null))
 UV_OPTIONS = --quiet --system-certs $(if $(PIP_INDEX),--default-index '$(PIP_INDEX)')
 UV_INSTALL = $(BIN)/uv pip install --compile-bytecode $(UV_OPTIONS)
+REPOSITORY = .venv/stranger/repository
 INSTALL_AS_STRANGER = $(UV_INSTALL) --python .venv/stranger/bin/python --constraint requirements.txt
 TEST_AS_STRANGER = NETHARVEST_INSTALLED='$(CURDIR)/.venv/stranger/bin/netharvest' \
 	$(BIN)/pytest tests/test_project.py
@@ -43,10 +44,14 @@ test: setup
 installed: setup
 	rm -rf .venv/stranger dist
 	$(BIN)/uv venv --quiet --python $(BIN)/python .venv/stranger
-	@$(BIN)/uv build $(UV_OPTIONS) --wheel --out-dir dist
+	@$(BIN)/uv build $(UV_OPTIONS) --out-dir dist
 	@$(INSTALL_AS_STRANGER) dist/*.whl
 	$(TEST_AS_STRANGER)
-	@$(INSTALL_AS_STRANGER) --reinstall-package netharvest 'netharvest @ git+file://$(subst $() ,%20,$(CURDIR))'
+	mkdir $(REPOSITORY) && tar -xzf dist/*.tar.gz --strip-components 1 -C $(REPOSITORY)
+	cd $(REPOSITORY) && git init -q && git add . \
+		&& git -c user.name=netharvest -c user.email= -c commit.gpgsign=false commit -qm Snapshot
+	@$(INSTALL_AS_STRANGER) --reinstall-package netharvest \
+		'netharvest @ git+file://$(subst $() ,%20,$(CURDIR))/$(REPOSITORY)'
 	$(TEST_AS_STRANGER) -k report
 
 .venv/peers/installed: benchmarks/peers.txt | .venv/installed
