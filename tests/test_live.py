@@ -167,19 +167,20 @@ def test_after_kill_9_only_the_request_in_flight_is_repeated(server, tmp_path, w
     config = write("api.yaml", yaml.safe_dump(config_for(server)))
     arguments = ["crawl", "api", config, "--start", "0", "--budget", "40", "-o"]
     whole = command(*arguments, "whole")
-    uninterrupted, reached = paths(server), threading.Event()
+    uninterrupted, reached, killed = paths(server), threading.Event(), threading.Event()
     server.seen.clear()
 
     def stall(*_):
         if len(server.seen) == 17:
             reached.set()
-            time.sleep(1)
+            killed.wait(120)
 
     server.fault = stall
     line = [sys.executable, "-m", "netharvest", *arguments, "killed"]
     with subprocess.Popen(line, cwd=tmp_path) as process:
         assert reached.wait(120)
         process.kill()
+    killed.set()
     assert command(*arguments, "killed") | {"graph": ""} == whole | {"graph": ""}
     assert paths(server) == uninterrupted[:17] + uninterrupted[16:]
 

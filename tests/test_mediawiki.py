@@ -2,8 +2,8 @@
 
 import json
 import os
+import re
 import shutil
-import socket
 import subprocess
 import time
 from pathlib import Path
@@ -43,12 +43,22 @@ ABOUT_ACME = {f"Note {number}" for number in range(150) if number % 5 < 2}
 
 
 @pytest.fixture(scope="module")
-def wiki(tmp_path_factory):
-    folder, graph = tmp_path_factory.mktemp("wiki"), articles()
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+def php(tmp_path_factory):
+    """A folder, the environment that names it, and a server on a port that the system chose."""
+    folder = tmp_path_factory.mktemp("wiki")
     environment = os.environ | {"MW_CONFIG_FILE": str(folder / "LocalSettings.php")}
+    command, log = ["php", "-S", "127.0.0.1:0", "-t", MEDIAWIKI], folder / "server.log"
+    with log.open("w") as file, subprocess.Popen(command, env=environment, stderr=file) as server:
+        while not (started := re.search(r"\((http://.*)\) started", log.read_text())):
+            assert server.poll() is None, log.read_text()
+            time.sleep(0.05)
+        yield folder, environment, started[1]
+        server.terminate()
+
+
+@pytest.fixture(scope="module")
+def wiki(php):
+    (folder, environment, address), graph = php, articles()
 
     def maintain(script, *arguments):
         command = ["php", MEDIAWIKI / "maintenance" / script, *arguments]
@@ -58,7 +68,7 @@ def wiki(tmp_path_factory):
     maintain(
         "install.php",
         *("--dbtype=sqlite", f"--dbpath={folder}", f"--confpath={folder}", "--scriptpath="),
-        *(f"--server=http://127.0.0.1:{port}", "--pass=only for this test", "Test", "Admin"),
+        *(f"--server={address}", "--pass=only for this test", "Test", "Admin"),
     )
     texts = {
         title: " ".join(f"[[{target}]]" for target in [*graph[title], "User:Admin"])
@@ -73,16 +83,7 @@ def wiki(tmp_path_factory):
     (folder / "pages.xml").write_text(f"<mediawiki {schema}>{pages}</mediawiki>", encoding="utf-8")
     maintain("importDump.php", folder / "pages.xml")
     maintain("refreshLinks.php")
-
-    command = ["php", "-S", f"127.0.0.1:{port}", "-t", MEDIAWIKI]
-    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as server:
-        for _ in range(100):
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
-        yield f"http://127.0.0.1:{port}"
-        server.terminate()
+    return address
 
 
 def test_a_whole_wiki_is_recovered_through_paging_and_a_resume(wiki, command, write, tmp_path):
