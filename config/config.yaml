@@ -28,7 +28,7 @@ crawl:
     technological: 8
     web: 13
 
-# The prior of `adaptive`. `snakemake prior` trains it with these settings, as the packaged one was.
+# The prior of `adaptive`. `snakemake prior` trains a fresh one with these settings.
 prior:
   use: packaged
   networks: 1500
