@@ -44,10 +44,10 @@ def readers_by_cluster(subscriptions: Graph, clusters: pd.DataFrame) -> csr_arra
 
 
 def name_clusters(
-    subscriptions: Graph, clusters: pd.DataFrame, titles: LabelSource | None = None
+    subscriptions: Graph, clusters: pd.DataFrame, titles: dict[str, str]
 ) -> pd.DataFrame:
     """`cluster, blogs, name`. Feeds rank by n log(n / expected), for n readers in the cluster."""
-    known, readers = read_titles(titles), readers_by_cluster(subscriptions, clusters)
+    readers = readers_by_cluster(subscriptions, clusters)
     everywhere, share = readers.sum(axis=0), readers.sum(axis=1) / subscriptions.edges
     names = []
     for cluster in range(readers.shape[0] - 1):
@@ -56,7 +56,7 @@ def name_clusters(
         surprise = inside * np.log(inside / (everywhere[feeds] * share[cluster]))
         best = np.lexsort((-inside, -surprise.round(9), inside < 2))[:FEEDS_IN_NAME]
         chosen = subscriptions.names.take(feeds[best]).to_pylist()
-        names.append(SEPARATOR.join(known.get(feed, feed) for feed in chosen))
+        names.append(SEPARATOR.join(titles.get(feed, feed) for feed in chosen))
     sizes = clusters["cluster"].value_counts().sort_index()
     columns = {"cluster": sizes.index, "blogs": sizes.to_numpy(), "name": pd.array(names, "str")}
     return pd.DataFrame(columns)

@@ -15,7 +15,15 @@ from netharvest.blogs.methods import (
     WEIGHTINGS,
     Method,
 )
-from netharvest.cli.options import Header, Json, Output, Seed, SubscriptionsFile, Threads
+from netharvest.cli.options import (
+    Header,
+    Json,
+    Output,
+    Seed,
+    SubscriptionsFile,
+    Threads,
+    Undirected,
+)
 from netharvest.cli.outputs import check_tables, write_tables
 from netharvest.cli.printing import show
 from netharvest.errors import require
@@ -23,7 +31,6 @@ from netharvest.files.atomic import require_separate
 
 Threshold = Annotated[float, Option(help="Keep the pairs that are at least this related.")]
 Measure = Annotated[str, Option(help=f"Of relatedness: {', '.join(MEASURES)}.")]
-Undirected = Annotated[bool, Option("--undirected", help="Count each link both ways.")]
 Clusters = Annotated[Path | None, Option(help="An earlier table `blog, cluster`, for --inside.")]
 Inside = Annotated[str | None, Option(help="Look only at this cluster of --clusters.")]
 Titles = Annotated[Path | None, Option(help="A table `feed, title`, for names.")]

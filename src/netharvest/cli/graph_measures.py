@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from netharvest.cli.options import GraphFile, Header, Json, Output, Seed, SubscriptionsFile
+from netharvest.cli.options import (
+    GraphFile,
+    Header,
+    Json,
+    Output,
+    Seed,
+    SubscriptionsFile,
+    Undirected,
+)
 from netharvest.cli.outputs import check_tables, write_tables
 from netharvest.cli.printing import show
 
@@ -138,7 +146,7 @@ def coreference(
     output: Annotated[Path, Option("--output", "-o", help="A folder whose name ends in .parquet.")],
     threshold: Annotated[float, Option(help="Keep pairs with at least this many bits.")] = 0,
     master: Master = None,
-    undirected: Annotated[bool, Option("--undirected", help="Count each link both ways.")] = False,
+    undirected: Undirected = False,
     header: Header = None,
     as_json: Json = False,
 ) -> None:

@@ -16,6 +16,7 @@ SubscriptionsFile = Annotated[
 ]
 Output = Annotated[Path, Option("--output", "-o", help="Its extension chooses the format.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead of a summary.")]
+Undirected = Annotated[bool, Option("--undirected", help="Count each link both ways.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Threads = Annotated[int | None, Option(help="By default, all cores.")]
 Header = Annotated[

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from snakemake.utils import update_config
+
 from netharvest.errors import require
 from netharvest.schema import read_yaml
 
@@ -17,12 +19,6 @@ def layered_config(project: Path, given: dict[str, Any], files: Iterable[Path]) 
     config = read_yaml(project / MAIN_FILE)
     own = (read_yaml(MAIN_FILE) or {}) if MAIN_FILE.exists() else {}
     require(isinstance(own, dict), f"{MAIN_FILE} must hold keys and values, such as `seed: 1`")
-    return _overlaid(_overlaid(config, own), given)
-
-
-def _overlaid(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
-    merged = below | above
-    for key in below.keys() & above.keys():
-        if isinstance(below[key], dict) and isinstance(above[key], dict):
-            merged[key] = _overlaid(below[key], above[key])
-    return merged
+    update_config(config, own)
+    update_config(config, given)
+    return config

@@ -10,7 +10,7 @@ import numpy as np
 from netharvest.harvest.progress import Exchange, Progress
 from netharvest.harvest.search import Query
 from netharvest.harvest.strategies.abilities import Abilities
-from netharvest.harvest.strategies.base import Strategy
+from netharvest.harvest.strategies.learning import Learning, Move
 from netharvest.harvest.strategies.ranking import Ranking, expected_new
 
 # A held document stands in for unseen ones in proportion to captures^-a · length^-b.
@@ -21,22 +21,12 @@ COMMONEST, LIKELIEST = 100, 50
 PATIENCE = 30
 
 
-class Adaptive(Strategy):
+class Adaptive(Learning):
     def __init__(self, progress: Progress, abilities: Abilities | None = None) -> None:
-        super().__init__(progress)
-        self.abilities = abilities or Abilities(progress)
+        super().__init__(progress, abilities)
         self._ranking = Ranking(self.abilities.table)
         self._used: list[int] = []
         self._fruitless = 0
-
-    def hear(self, exchange: Exchange) -> None:
-        self.learn(exchange, self.abilities.hear(exchange))
-
-    def withhold(self, query: Query) -> None:
-        self.abilities.withhold(query)
-
-    def choose(self) -> Query | None:
-        return self.propose()[0]
 
     def findings(self) -> dict[str, object]:
         return {"ranked_by_relevance": self._ranking.by_relevance}
@@ -58,8 +48,7 @@ class Adaptive(Strategy):
             held = shown / self.abilities.visibility
             self._ranking.learn_odds(exchange, held, exchange.reply.count or 0)
 
-    def propose(self) -> tuple[Query | None, float]:
-        """The best query, and how many new documents it is expected to return."""
+    def propose(self) -> Move:
         progress, table, ranking = self.progress, self.abilities.table, self._ranking
         usable = table.usable.copy()
         usable[self._used] = False

@@ -9,14 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from netharvest.harvest.progress import Exchange, Progress
-from netharvest.harvest.search import Query
-from netharvest.harvest.strategies.abilities import Abilities
-from netharvest.harvest.strategies.base import Strategy
+from netharvest.harvest.strategies.learning import Learning, Move
 from netharvest.harvest.strategies.parts import Part, Parts
 from netharvest.harvest.strategies.ranking import expected_new
-
-Move = tuple[Query | None, float]
-"""A query, and how many new documents it is expected to return."""
 
 # Held documents have been returned before, so they tend to be again.
 ODDS = 3.0
@@ -29,22 +24,12 @@ AIM, OVERFLOW_PENALTY = 0.85, 0.5
 MOST_MISSES = 8
 
 
-class Partition(Strategy):
-    def __init__(self, progress: Progress, abilities: Abilities | None = None) -> None:
+class Partition(Learning):
+    def __init__(self, progress: Progress) -> None:
         super().__init__(progress)
-        self.abilities = abilities or Abilities(progress)
         self._parts = Parts(progress, self.abilities.table)
         self._stuck: set[Part] = set()
         self._planned_for = self.abilities.operators
-
-    def hear(self, exchange: Exchange) -> None:
-        self.learn(exchange, self.abilities.hear(exchange))
-
-    def withhold(self, query: Query) -> None:
-        self.abilities.withhold(query)
-
-    def choose(self) -> Query | None:
-        return self.propose()[0]
 
     def evidence(self) -> str | None:
         proven = self.abilities.negation and not self.progress.exact and self._parts.proven()
